@@ -1,0 +1,1 @@
+"""Pictures, kernels and preset networks, and the readers for users’ own files."""
