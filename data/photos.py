@@ -1,0 +1,150 @@
+"""Users' pictures, read through Pillow: upright, over white, and no larger than needed."""
+
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from core.base import Floats, InputError, Pair
+
+MAX_BYTES = 40_000_000
+MAX_PIXELS = 100_000_000
+MAX_SIDE = 100_000
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF")
+_TOO_LARGE = f"This picture is too large: the limits are {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} px a side."
+_DAMAGED = "This picture is cut short, damaged or of an unusual kind. Save it again as PNG or JPEG."
+_TURNS = ("FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_270", "TRANSVERSE", "ROTATE_90")
+_UPRIGHT = {orientation: Image.Transpose[turn] for orientation, turn in enumerate(_TURNS, start=2)}
+
+register_heif_opener()
+Image.MAX_IMAGE_PIXELS = 4 * MAX_PIXELS  # a backstop: any camera's picture meets our limit before Pillow's warning
+
+
+class NotAPicture(InputError):
+    """The content is in none of the picture formats; it may still be a table."""
+
+
+def read_grey(content: bytes, longest: int) -> Floats:
+    """The picture as grey from 0 to 1, averaged down until neither side is longer than `longest`."""
+    image, (height, width) = _open(content, longest)
+    levels, white = _levels(image)
+    scale = min(1, longest / max(height, width))
+    return _average(levels, (max(1, round(height * scale)), max(1, round(width * scale)))) / white
+
+
+def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]:
+    """The central `crop` × `crop` RGB pixels of the picture, once resized (bicubic) to `short_side` ≥ `crop`."""
+    image, size = _open(content, short_side)
+    if image.mode != "RGB":
+        levels, white = _levels(image)
+        image = Image.fromarray(np.rint(levels * np.float32(255 / white)).astype(np.uint8)) if white != 255 else image
+    height, width = (side * short_side // min(size) for side in size)
+    top, left = (height - crop) // 2, (width - crop) // 2
+    if max(height, width) <= 16 * short_side:
+        centre = image.resize((width, height), Image.Resampling.BICUBIC).crop((left, top, left + crop, top + crop))
+    else:  # a strip could fill the memory once enlarged, so resize only its centre
+        box = np.array([left, top, left + crop, top + crop]) * (image.size * 2) / ((width, height) * 2)
+        centre = image.resize((crop, crop), Image.Resampling.BICUBIC, tuple(box))
+    return np.array(centre.convert("RGB"))
+
+
+def resize_grey(picture: Floats, size: Pair) -> Floats:
+    """The centre of the picture at exactly this size: averaged if that is smaller, else by nearest pixel."""
+    sides = list(zip(picture.shape, size, strict=True))
+    step = min(old / new for old, new in sides)
+    if step <= 1:
+        centres = (old / 2 + (np.arange(new) + 0.5 - new / 2) * step for old, new in sides)
+        return picture[np.ix_(*(np.ceil(centre).astype(int) - 1 for centre in centres))]
+    height, width = (round(new * step) for new in size)
+    top, left = (picture.shape[0] - height) // 2, (picture.shape[1] - width) // 2
+    return _average(picture[top : top + height, left : left + width], size)
+
+
+def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
+    """The first frame, upright and opaque, and its full size. A photo far larger than `side` is decoded smaller."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"This file is too large: the limit is {MAX_BYTES // 10**6} MB.")
+    try:
+        file = Image.open(BytesIO(content), formats=_FORMATS)
+        width, height = file.size
+        if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+            raise InputError(_TOO_LARGE)
+        file.draft(None, (max(4 * side, 512),) * 2)
+        _scale_transparency(file)
+        file.load()  # TIFF and HEIC turn themselves upright, and then report no orientation
+        orientation = file.getexif().get(ExifTags.Base.Orientation)
+        image = _opaque(file)
+        if orientation in _UPRIGHT:
+            return image.transpose(_UPRIGHT[orientation]), (width, height) if orientation > 4 else (height, width)
+        return image, (height, width)
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(_TOO_LARGE) from None
+    except UnidentifiedImageError:
+        if any(accepts(content[:16]) for name in _FORMATS if (accepts := Image.OPEN[name][1])):
+            raise InputError(_DAMAGED) from None
+        raise NotAPicture("This is not a PNG, JPEG, WebP, GIF, BMP, TIFF or HEIC picture.") from None
+    except Exception as error:  # the decoders raise many kinds
+        raise InputError(_DAMAGED) from error
+
+
+def _scale_transparency(file: ImageFile.ImageFile) -> None:
+    """Pillow brings a PNG's pixels to 8 bits but not its transparent colour: do the same to that."""
+    if file.format == "PNG" and (key := file.info.get("transparency")) is not None:
+        match file.tile[0].args:
+            case "RGB;16B":
+                file.info["transparency"] = tuple(level >> 8 for level in key)
+            case "L;2" | "L;4" as packing:
+                file.info["transparency"] = key * (85 if packing == "L;2" else 17)
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """The picture over white, as 8-bit grey or RGB; deeper grey becomes 16-bit, or floats from 0 to 1."""
+    if image.mode.startswith(("I", "F")):
+        return Image.fromarray(_deep_grey(image))
+    if not image.has_transparency_data:
+        return image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB")
+    paper, ink = Image.new("RGB", image.size, "white"), image if image.mode == "RGBA" else image.convert("RGBA")
+    paper.paste(ink, mask=ink)
+    return paper
+
+
+def _deep_grey(image: Image.Image) -> NDArray[Any]:
+    """Floats and signed or 32-bit integers state no white: they are squeezed just enough to lie from 0 to 1."""
+    levels, tags = np.asarray(image), getattr(image, "tag_v2", {})
+    if image.mode.startswith("I;16") and tags.get(ExifTags.Base.BitsPerSample) != (12,):
+        white = 65535
+        levels = np.where(levels == image.info.get("transparency", white), white, levels).astype(np.uint16)
+    else:
+        if image.mode == "I" and tags.get(ExifTags.Base.SampleFormat, (1,)) == (1,):
+            levels = levels.view(np.uint32)
+        if not np.isfinite(levels).all():
+            raise InputError("This picture holds NaN or infinite values. Replace them with numbers.")
+        low, high = min(0, float(levels.min())), max(4095 if ";" in image.mode else 1, float(levels.max()))
+        white, levels = 1, ((levels - np.float64(low)) / (high - low)).astype(np.float32)
+    return white - levels if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else levels
+
+
+def _levels(image: Image.Image) -> tuple[NDArray[Any], int]:
+    """The grey levels of an opaque picture, and the level of white."""
+    grey = image.convert("L") if image.mode == "RGB" else image
+    return np.asarray(grey), {"L": 255, "I;16": 65535, "F": 1}[grey.mode]
+
+
+def _average(levels: NDArray[Any], size: Pair) -> Floats:
+    """Each new pixel is the mean of the area that it covers, parts of pixels included. Flat areas stay exact."""
+    for new in size:
+        old, means = len(levels), np.empty((new, levels.shape[1]))
+        for i in range(new):
+            first, end = i * old // new, -(-(i + 1) * old // new)
+            edges = np.arange(first, end + 1.0).clip(i * old / new, (i + 1) * old / new)
+            shares = (edges[1:] - edges[:-1]) * new / old
+            band = levels[first:end]
+            means[i] = np.einsum("i,ij->j", shares, band).clip(band.min(axis=0), band.max(axis=0))
+        levels = means.T
+    return np.ascontiguousarray(levels)
