@@ -142,7 +142,7 @@ class Transposed(Axis):
         return np.where(rest == 0, source, np.nan)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Resample(Axis):
     """Resizing by `scale`, or to `size`, with ONNX's names for the rules."""
 

@@ -6,6 +6,7 @@ from math import lcm
 
 import numpy as np
 
+from core.axes import Bins
 from core.base import Floats, InputError, Pair
 from core.layers import Polyphase
 from core.network import Network, Node
@@ -85,7 +86,7 @@ def _jumps(network: Network, axis: int, lengths: tuple[int, ...]) -> list[tuple[
         # Paths disagree only when one was resized to fit another; the one with a whole jump sets the grid.
         jump = stride * min((jump for jump, _ in inputs), key=lambda jump: (jump.denominator, -jump))
         period = lcm(*(period for _, period in inputs))
-        forgiving = stride == 1 or isinstance(node.layer, Polyphase) or network.pools_globally(node)
+        forgiving = stride == 1 or isinstance(node.layer, Polyphase) or node.layer.axes[axis] == Bins(1)
         return jump, period if forgiving else lcm(period, jump.numerator)
 
     return list(network.flow((Fraction(1), 1), step))

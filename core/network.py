@@ -52,10 +52,10 @@ class Network:
         pooled: list[bool] = []
         for node in self.nodes:
             after_pool = node.layer.pointwise and bool(node.inputs) and all(pooled[i] for i in node.inputs)
-            pooled.append(after_pool or self.pools_globally(node))
+            pooled.append(after_pool or self._pools_globally(node))
         return max(i for i in range(len(self.nodes)) if not (self.head and pooled[i]))
 
-    def pools_globally(self, node: Node) -> bool:
+    def _pools_globally(self, node: Node) -> bool:
         return node.layer.cols == Bins(1) and (self.line_shaped or node.layer.rows == Bins(1))
 
     def with_kernel(self, kernel: Floats) -> Self:

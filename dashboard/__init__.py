@@ -1,0 +1,1 @@
+"""Lessons, their panes and browser script, snapshots and the command line."""

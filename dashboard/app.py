@@ -1,0 +1,28 @@
+"""One visit to the live app."""
+
+import gc
+
+import panel as pn
+from bokeh.document import Document
+from threadpoolctl import threadpool_limits
+
+from dashboard.documents import PAGES, drop_panel_styles
+from dashboard.lessons import LESSONS
+from dashboard.links import open_link
+from dashboard.view import LessonView
+
+pn.config.browser_info = False
+threadpool_limits(1)  # visitors share the cores: one visitor's matrix product may not take them all
+gc.freeze()  # Panel collects garbage whenever visits end; it need not walk the libraries each time
+
+_LINKS = [(name, f"?lesson={name}") for name in LESSONS]
+
+
+def visit(document: Document) -> None:
+    link = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
+    state, problems = open_link(link)
+    view = LessonView(state, None, setup={"owner": True, "links": _LINKS}, problems=problems)
+    document.template = PAGES.get_template("page.html")
+    document.template_variables.update(heading=state.title)
+    view.__panel__().server_doc(document, f"{state.title} · shiftlens", location=False)
+    drop_panel_styles(document.roots[0])

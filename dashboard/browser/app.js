@@ -1,0 +1,203 @@
+// The entry point: holds the present frame, and passes changes between the page and its source of frames.
+
+import {ShareDialog, linkTo, readLink} from "./address.js";
+import {article} from "./article.js";
+import {controlTags} from "./controls.js";
+import {icon, kept, patch} from "./dom.js";
+import {Figure} from "./figure.js";
+import {LiveSource} from "./source_live.js";
+import {StoredSource} from "./source_stored.js";
+
+const PAINTED_SIDE = 64
+
+export async function render({model, el}) {
+  const app = new App(model)
+  el.append(app.root)
+  app.start(app.page.stored ? await StoredSource.open(app) : new LiveSource(app, model))
+}
+
+class App {
+  constructor(model) {
+    Object.assign(this, {model, page: JSON.parse(model.page), frame: {}, problems: {}, refused: {}, brush: null})
+    this.root = kept(["div.shiftlens", {}])
+    this.share = new ShareDialog(this)
+    this.figures = new Map(Object.keys(this.page.figures).map(name => [name, new Figure(this, name)]))
+    this.tags = {...controlTags(this), part: ({name}) => this.frame[name]}
+  }
+
+  start(source) {
+    const {page, root} = this
+    this.source = source
+    this.link = page.owner ? readLink() : {}
+    const {unit, pane, ...view} = this.checked({...page.view, ...source.store?.view, ...this.link})
+    this.view = view
+    this.embedded = view.embed === "1"
+    this.mainFigure = this.embedded && view.figure || "maps"
+    if (unit) this.awaited = {figure: this.mainFigure, cell: [pane, ...unit.split(",").map(Number)]}
+    root.classList.toggle("embed", this.embedded)
+    const themed = page.owner ? document.documentElement : root
+    themed.style.colorScheme = view.theme ?? (this.embedded ? "light" : "")
+    if (page.owner && parent !== window) {
+      new ResizeObserver(() => parent.postMessage({shiftlensHeight: Math.ceil(root.scrollHeight)}, "*")).observe(root)
+    }
+    addEventListener("pointerdown", event => this.foldAway(event))
+    root.onkeydown = event => event.key === "Escape" && this.foldAway()
+    source.start(this.link)
+    this.restorePicture()
+  }
+
+  /** The well-formed view options. */
+  checked(given) {
+    const view = {}
+    for (const [name, [pattern, advice]] of Object.entries(this.page.options)) {
+      if (given[name] === undefined) continue
+      if (new RegExp(`^(?:${pattern})$`).test(given[name])) view[name] = given[name]
+      else this.problems[name] = `${name} cannot be “${given[name].slice(0, 40)}”. ${advice}`
+    }
+    return view
+  }
+
+  get settings() {
+    return {...this.frame.settings, ...this.source.pending}
+  }
+
+  get paintable() {
+    const picture = this.frame["map:original"]
+    return Boolean(this.frame["values:original"]) && Math.max(...picture.shape) <= PAINTED_SIDE
+  }
+
+  plot(name) {
+    const i = this.page.panes.indexOf(name)
+    return i < 0 ? null : {model: this.model.panes[i], element: this.model.get_child("panes")[i]}
+  }
+
+  /** `answered` says that this frame is the reply to the last change that was asked for. */
+  show(frame, {problems = {}, asked = {}, answered = false} = {}) {
+    const first = !this.frame.settings
+    this.frame = frame
+    if (this.restoring) delete problems.image
+    Object.assign(this.problems, problems)
+    if (Object.keys(problems).length) this.refused = problems.state ? (first ? this.link : asked) : {}
+    for (const figure of this.figures.values()) figure.update(frame)
+    if (this.awaited && frame.settings && (answered || first)) this.pinAwaited()
+    this.draw()
+    this.writeAddress()
+    if (frame.own && frame.own !== this.savedPicture) this.keepPicture(this.savedPicture = frame.own)
+  }
+
+  draw() {
+    patch(this.root, article(this))
+    for (const figure of this.figures.values()) figure.draw()
+  }
+
+  set(changes) {
+    Object.assign(this, {problems: {}, refused: {}})
+    this.source.set(changes)
+  }
+
+  takeStep({settings, figure, cell}) {
+    for (const each of this.figures.values()) each.pinned = null
+    this.awaited = cell && {figure, cell}
+    this.set(settings)
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches
+    const stage = this.root.querySelector(".stage")
+    if (stage.getBoundingClientRect().top < 0) stage.scrollIntoView({behavior: still ? "auto" : "smooth"})
+  }
+
+  pinAwaited() {
+    const figure = this.figures.get(this.awaited.figure), [pane, row, col] = this.awaited.cell
+    const cell = {pane: pane ?? figure.cell?.pane, row, col}, map = figure.maps.get(cell.pane)
+    this.awaited = null
+    if (figure.holds(cell)) figure.pin(cell)
+    else if (map) this.problems.unit = `unit cannot be “${row},${col}”. The map is ${map.shape.join("×")}, counted from 0.`
+    else this.problems.unit = pane ? `pane cannot be “${pane}”. This figure has no such pane.` : "unit: this figure has no map."
+  }
+
+  pointFromPython(name, {pane, row, col}) {
+    const figure = this.figures.get(name), cell = {pane: pane ?? figure.cell?.pane, row, col}
+    if (figure.holds(cell)) figure.pin(figure.told = cell)
+  }
+
+  /** A figure's pinned cell, as link settings. */
+  pinnedIn(name) {
+    const {pinned} = this.figures.get(name)
+    if (!pinned) return {}
+    return {unit: `${pinned.row},${pinned.col}`, pane: pinned.pane === this.frame[`start:${name}`][0] ? null : pinned.pane}
+  }
+
+  /** Soon, and without a new entry in the history: browsers ration these calls. */
+  writeAddress() {
+    if (!this.page.owner || !this.frame.settings || this.restoring) return
+    this.addressing ??= setTimeout(() => {
+      this.addressing = null
+      try {
+        history.replaceState(null, "", linkTo(this))
+      } catch {} // a sandboxed frame has no address of its own
+    }, 120)
+  }
+
+  report(status) {
+    this.status = status
+    this.draw()
+  }
+
+  foldAway(event) {
+    for (const drawer of this.root.querySelectorAll("details.more[open]")) {
+      if (!event?.composedPath().includes(drawer)) drawer.open = false
+    }
+  }
+
+  pickBrush(shade) {
+    this.brush = shade
+    this.draw()
+  }
+
+  paint({row, col}) {
+    this.source.send({paint: [[row, col]], shade: this.brush})
+  }
+
+  async upload(kind, file) {
+    if (this.uploading) return
+    Object.assign(this, {uploading: true, problems: {}})
+    const problem = await this.source.upload(kind, file, share => this.report(`Reading ${file.name}… ${Math.round(100 * share)}%`))
+    if (problem) this.problems.upload = problem
+    this.uploading = false
+    this.report(null)
+  }
+
+  /** The server keeps no picture, so the tab does: a reload or a reconnection brings it back. */
+  keepPicture(rows) {
+    try {
+      sessionStorage.setItem(`shiftlens:${this.page.lesson}`, rows.map(row => row.join(" ")).join("\n"))
+    } catch {} // storage is full or closed: the link will say that the picture is missing
+  }
+
+  async restorePicture() {
+    if (this.link.image !== "own" || !this.source.connected) return
+    const table = sessionStorage.getItem(`shiftlens:${this.page.lesson}`), {size = this.page.defaults.size} = this.link
+    if (!table) return
+    this.restoring = true
+    await this.upload("picture", new File([table], "your picture"))
+    this.restoring = false
+    this.set({size})
+  }
+
+  snapshotButton() {
+    const ask = () => {
+      this.share.element.close()
+      this.source.send({snapshot: Object.fromEntries(Object.entries({...this.view, ...this.pinnedIn(this.mainFigure)}).filter(([, value]) => value))})
+      this.report("Writing the snapshot…")
+    }
+    return this.source.connected && ["button.action", {onclick: ask}, icon("M8 2v8M5 7l3 3 3-3M3 14h10"), "Download snapshot"]
+  }
+
+  download({download, problem}) {
+    if (problem) this.problems.snapshot = problem
+    else {
+      const href = URL.createObjectURL(new Blob([download], {type: "text/html"}))
+      Object.assign(document.createElement("a"), {href, download: `shiftlens-${this.page.lesson}.html`}).click()
+      setTimeout(() => URL.revokeObjectURL(href), 60000)
+    }
+    this.report(null)
+  }
+}

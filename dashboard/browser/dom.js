@@ -1,0 +1,70 @@
+// Trees are text, a node that lives on, or [tag, attributes, ...children]. Text is only ever set as text.
+
+const SVG_TAGS = new Set(["svg", "path", "text", "g", "circle"])
+const applied = new WeakMap()
+
+export function make(tree) {
+  const holder = document.createElement("div")
+  patch(holder, [tree])
+  return holder.firstChild
+}
+
+/** Make the children of `parent` match `trees`, keeping the elements (and so the focus) that can stay. */
+export function patch(parent, trees) {
+  trees.forEach((tree, i) => {
+    const old = parent.childNodes[i]
+    const node = tree instanceof Node ? tree : Array.isArray(tree) ? patchElement(old, tree) : patchText(old, tree)
+    if (!old) parent.append(node)
+    else if (node !== old) old.replaceWith(node)
+  })
+  while (parent.childNodes.length > trees.length) parent.lastChild.remove()
+}
+
+function patchText(old, value) {
+  const text = value === false ? "" : String(value ?? "")
+  if (old?.nodeType !== Node.TEXT_NODE) return document.createTextNode(text)
+  if (old.data !== text) old.data = text
+  return old
+}
+
+function patchElement(old, [selector, given, ...children]) {
+  const [tag, ...classes] = selector.split(".")
+  const reusable = old?.localName === tag && applied.has(old) && !old.kept
+  const node = reusable ? old : document.createElementNS(`http://www.w3.org/${SVG_TAGS.has(tag) ? "2000/svg" : "1999/xhtml"}`, tag)
+  const before = applied.get(node) ?? {}, after = {class: classes.join(" ") || null, ...given}
+  patch(node, children)
+  for (const name in {...before, ...after}) {
+    const value = after[name]
+    if (name.startsWith("on")) node[name] = value ?? null
+    else if (name === "value") {
+      if (tag === "select" || value !== before.value) node.value = value ?? "" // typing is left alone
+    } else if (value === before[name]) continue
+    else if (value == null || value === false) node.removeAttribute(name)
+    else node.setAttribute(name, value === true ? "" : value)
+  }
+  applied.set(node, after)
+  return node
+}
+
+/** An element that looks after its own content: `patch` places it, and never reuses it for another tree. */
+export function kept(tree) {
+  return Object.assign(make(tree), {kept: true})
+}
+
+/** Replace each tag that `tags` has a function for. */
+export function expand(tree, tags) {
+  if (!Array.isArray(tree)) return tree
+  const [tag, attributes, ...children] = tree
+  if (Object.hasOwn(tags, tag)) return expand(tags[tag](attributes, ...children), tags)
+  return [tag, attributes, ...children.map(child => expand(child, tags))]
+}
+
+export function figures(value, signed = false) {
+  if (value == null) return "−∞"
+  return (signed && value > 0 ? "+" : "") + String(Number(value.toPrecision(12))).replace("-", "−")
+}
+
+export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high)
+export const icon = d => ["svg.icon", {viewBox: "0 0 16 16", "aria-hidden": "true"}, ["path", {d}]]
+export const ARROWS = {ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0]}

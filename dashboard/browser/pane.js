@@ -1,0 +1,57 @@
+// A flat map that answers to pointer, finger and keys.
+
+import {ARROWS, clamp} from "./dom.js";
+import {Sheet} from "./sheet.js";
+
+export class Pane {
+  constructor(figure, name, plot) {
+    Object.assign(this, {figure, name, sheet: new Sheet(figure.app.page, {plot})})
+    const cells = this.sheet.element
+    Object.assign(cells, {tabIndex: 0, role: "application", ariaRoleDescription: "map"})
+    cells.dataset.pane = name
+    cells.onpointermove = event => this.move(event)
+    cells.onpointerdown = event => this.painting && this.move(event)
+    cells.onpointerleave = () => figure.hover(null)
+    cells.onclick = event => this.sheet.map && figure.pin(this.cellUnder(event))
+    cells.onkeydown = event => this.sheet.map && this.press(event)
+  }
+
+  get painting() {
+    return this.name === "original" && this.figure.app.brush != null && this.figure.app.paintable
+  }
+
+  tree() {
+    const map = this.figure.maps.get(this.name), cells = this.sheet.element
+    cells.hidden = !map
+    cells.classList.toggle("painting", this.painting)
+    cells.ariaLabel = map ? `${map.label}, ${map.shape.join(" by ")}. Arrow keys move the traced cell.` : ""
+    if (map) this.sheet.show(map)
+    const caption = map ? [map.label, ["small", {}, ` ${map.shape.join("×")}`]] : []
+    return [map?.shape[0] === 1 && map.shape[1] > 1 ? "div.pane.line" : "div.pane", {}, ["p.caption", {}, ...caption], ["div.room", {}, cells]]
+  }
+
+  cellUnder({clientX, clientY}) {
+    const {left, top, width, height} = this.sheet.element.getBoundingClientRect()
+    return this.sheet.cellAt((clientX - left) / width, (clientY - top) / height)
+  }
+
+  move(event) {
+    if (!this.sheet.map) return
+    const cell = this.cellUnder(event)
+    if (this.painting && event.buttons) this.figure.app.paint(cell)
+    if (event.pointerType !== "touch") this.figure.hover(cell)
+  }
+
+  press(event) {
+    const step = ARROWS[event.key], [height, width] = this.sheet.map.shape
+    const here = this.figure.nearestIn(this.sheet.map)
+    if (step) {
+      const [row, col] = [clamp(here.row + step[0], 0, height - 1), clamp(here.col + step[1], 0, width - 1)]
+      this.figure.pin({pane: this.name, row, col})
+    } else if (event.key === "Enter" || event.key === " ") {
+      if (this.painting) this.figure.app.paint(here)
+      this.figure.pin(here)
+    } else return
+    event.preventDefault()
+  }
+}

@@ -1,0 +1,27 @@
+"""The Panel layout that holds a lesson's HoloViews images, with the browser's layer over them."""
+
+from typing import Any
+
+import param
+from panel.custom import Children, JSComponent
+
+from dashboard.frame import dumps
+from dashboard.layout import page_data, pane_names, script, stylesheet
+from dashboard.lesson import Lesson
+from dashboard.panes import image_pane
+
+
+class LessonLayout(JSComponent):  # type: ignore[misc]
+    panes = Children(doc="A HoloViews image for each pane of the lesson.")
+    page = param.String(doc="JSON: the lesson's fixed content, and how this view is set up.")
+    opening = param.String("{}", doc="JSON: the first frame, where there is one to hand.")
+
+    _esm = script()
+    _stylesheets = [stylesheet()]
+
+    @classmethod
+    def of(cls, lesson: type[Lesson], setup: dict[str, object], **values: Any) -> "LessonLayout":
+        page = dumps(page_data(lesson) | setup).decode()
+        return cls(
+            panes=[image_pane() for _ in pane_names(lesson)], page=page, sizing_mode="stretch_width", margin=0, **values
+        )

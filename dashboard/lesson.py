@@ -1,0 +1,174 @@
+"""What a lesson is: parameters for its state, a fixed page, and a function from that state to a frame."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ClassVar, Self, TypeVar
+
+import param
+
+from core.base import InputError
+from dashboard.frame import Frame
+from dashboard.markup import Tree
+
+L = TypeVar("L", bound="Lesson")
+T = TypeVar("T")
+Settings = dict[str, str]
+"""Values as a link spells them."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    body: Tree
+
+
+@dataclass(frozen=True)
+class Step:
+    """A "Try this" step: settings on top of the lesson's defaults, and perhaps a cell to trace."""
+
+    action: str
+    notice: str
+    settings: Mapping[str, object] = field(default_factory=dict)
+    cell: tuple[str, int, int] | None = None
+    figure: str = "maps"
+
+
+class Unavailable(InputError):
+    """The lesson cannot run here, whatever its settings."""
+
+
+class Lesson(param.Parameterized):
+    """Every parameter is a setting of the link, unless its precedence is negative."""
+
+    slug: ClassVar[str]
+    title: ClassVar[str]
+    intro: ClassVar[Tree]
+    controls: ClassVar[Sequence[Tree]]
+    figures: ClassVar[dict[str, Figure]]
+    steps: ClassVar[Sequence[Step]]
+    notes: ClassVar[Sequence[tuple[str, str]]]
+    """Short sections, each a heading and a paragraph, under the steps."""
+    worker: ClassVar[str | None] = None
+    """The pool of threads that makes this lesson's frames, if they can take too long for the event loop."""
+    upload_limits: ClassVar[dict[str, int]] = {}
+    """The kinds of file that `read_upload` takes, with their largest size in bytes."""
+
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self._remembered: dict[str, tuple[object, Any]] = {}
+
+    def parts(self) -> Frame:
+        """The lesson's own share of the frame. An `InputError` means that this state cannot be shown."""
+        raise NotImplementedError
+
+    def work(self) -> Generator[bool, None, None]:
+        """Slow work that `parts` draws on, in short steps. Yield True when there is something new to show."""
+        yield from ()
+
+    def live(self) -> dict[str, list[str]]:
+        """The settings that work in a default snapshot, with their values; the fastest to vary comes last."""
+        raise NotImplementedError
+
+    def read_upload(self, kind: str, name: str, content: bytes) -> dict[str, object]:
+        """The parameter values that bring in a visitor's file."""
+        raise NotImplementedError
+
+    def choices(self, name: str) -> dict[Any, str]:
+        """The values that a setting can take, with their labels. They may depend on earlier settings."""
+        parameter = type(self).param[name]
+        if isinstance(parameter, param.Selector):
+            return {value: str(label) for label, value in parameter.get_range().items()}
+        if isinstance(parameter, param.Integer) and parameter.bounds:
+            return {value: str(value) for value in range(parameter.bounds[0], parameter.bounds[1] + 1)}
+        return {}
+
+    def parse(self, name: str, text: str) -> object:
+        """The value that `text` stands for. A `String` setting takes any text."""
+        if isinstance(type(self).param[name], param.String):
+            return text
+        values = {str(value): value for value in self.choices(name)}
+        if (value := values.get(text.strip().lower().replace("−", "-").removeprefix("+"))) is None:
+            listed = list(values) if len(values) < 14 else [*list(values)[:2], "…", list(values)[-1]]
+            raise InputError(f"Choose from {', '.join(listed)}.")
+        return value
+
+    def range_of(self, name: str) -> list[str]:
+        """Every value of a setting that a snapshot could hold."""
+        return [str(value) for value in Lesson.choices(self, name) or self.choices(name)]
+
+    @classmethod
+    def names(cls) -> list[str]:
+        parameters = cls.param.objects(instance=False).items()
+        ranked = {name: parameter.precedence or 0 for name, parameter in parameters if name != "name"}
+        return sorted((name for name in ranked if ranked[name] >= 0), key=ranked.__getitem__)
+
+    @property
+    def settings(self) -> Settings:
+        return {name: str(getattr(self, name)) for name in self.names()}
+
+    def apply(self, changes: Mapping[str, object]) -> dict[str, str]:
+        """Take the settings that can be taken, and say what is wrong with each of the others.
+
+        A setting that the changes make impossible moves to its first possible value.
+        """
+        names = self.names()
+        problems = {name: f"This lesson has no setting “{name[:40]}”." for name in changes if name not in names}
+        with param.parameterized.batch_call_watchers(self):
+            for name in names:
+                if name in changes:
+                    text = str(changes[name])
+                    try:
+                        setattr(self, name, self.parse(name, text))
+                        continue
+                    except InputError as error:
+                        problems[name] = f"{name} cannot be “{text[:40]}”. {error}"
+                if not isinstance(type(self).param[name], param.String):
+                    choices = self.choices(name)
+                    if getattr(self, name) not in choices:
+                        setattr(self, name, next(iter(choices)))
+        return problems
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).param if name != "name"}
+
+    def copy(self) -> Self:
+        """The same state, safe from later changes, and sharing what has been worked out so far."""
+        twin = type(self)(**self.values())
+        twin._remembered = self._remembered
+        return twin
+
+    def draft(self) -> Frame:
+        """The frame as it stands, with as much of the slow work as is done."""
+        controls = {
+            name: {
+                "label": p.label,
+                "doc": p.doc,
+                "options": [[str(v), text] for v, text in self.choices(name).items()],
+            }
+            for name, p in ((name, type(self).param[name]) for name in self.names())
+        }
+        return {**self.parts(), "settings": self.settings, "controls": controls}
+
+    def frame(self) -> Frame:
+        for _ in self.work():
+            pass
+        return self.draft()
+
+
+def remembered(*names: str) -> Callable[[Callable[[L], T]], Callable[[L], T]]:
+    """Keep a method's result until one of these parameters changes. It lives and dies with its visitor's state."""
+
+    def decorate(method: Callable[[L], T]) -> Callable[[L], T]:
+        @wraps(method)
+        def recall(self: L) -> T:
+            key = [getattr(self, name) for name in names]
+            kept = self._remembered.get(method.__name__)
+            if kept is None or kept[0] != key:
+                kept = self._remembered[method.__name__] = key, method(self)
+            result: T = kept[1]
+            return result
+
+        return recall
+
+    return decorate

@@ -1,0 +1,41 @@
+"""Every colour, each with one meaning."""
+
+import numpy as np
+
+COLOURS = {  # on a light page, on a dark one
+    "page": ("#fcfbf8", "#14171c"),
+    "card": ("#f3f1ea", "#1e232b"),
+    "raised": ("#ffffff", "#2a303a"),
+    "ink": ("#1c2128", "#e8eaee"),
+    "quiet": ("#565d68", "#a6aebb"),
+    "rule": ("#d9d6cc", "#3a424e"),
+    "unit": ("#1a6dff", "#4d94ff"),  # the traced unit, and the units that a traced cell reaches
+    "unit-ink": ("#0b54cf", "#8ab8ff"),
+    "field": ("#ffb01f", "#ffb01f"),  # what the traced unit reads
+    "field-wash": ("#ffeec7", "#4a3a16"),
+    "changed": ("#e11d2e", "#e11d2e"),  # always an outline with a halo, since the signed scale has red too
+    "changed-ink": ("#b3121f", "#ff9aa2"),
+    "halo": ("#ffffff", "#ffffff"),
+    "shadow": ("#10141a", "#10141a"),
+}
+
+
+def _ramp(*stops: str) -> list[str]:
+    """255 shades: an odd count, so that zero has the middle one."""
+    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
+    shades = [np.interp(np.linspace(0, len(stops) - 1, 255), range(len(stops)), channel) for channel in channels]
+    return ["#" + shade.tobytes().hex() for shade in np.stack(shades, axis=1).round().astype(np.uint8)]
+
+
+SCALES = {
+    "grey": _ramp("#000000", "#ffffff"),
+    "signed": _ramp("#17457f", "#6fa6d2", "#f6f5f1", "#ec8c6b", "#a8172b"),
+    "amount": _ramp("#f6f5f1", "#b9a6d9", "#3f1f7a"),
+    "classes": ["#1f7a6d", "#d9c3f0", "#6b3fa0", "#bfe0a8", "#7a5230", "#f2c4d5", "#3d4852", "#d0d4d9"],
+    "blank": ["#c9ccd1"],
+}
+
+
+def css_variables() -> str:
+    variables = "".join(f"--{name}:light-dark({light},{dark});" for name, (light, dark) in COLOURS.items())
+    return f":root,.shiftlens{{{variables}}}"

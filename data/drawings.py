@@ -1,0 +1,58 @@
+"""The built-in pictures, at any size.
+
+The duck's shapes and greys and the texture's seed were chosen so that the lessons give the course's counts.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from core.base import Floats, Pair
+
+SKY, POND, FEATHERS, BILL, EYE = 38, 18, 95, 74, 8  # in hundredths, so that sums can be checked by hand
+WORKED_ROW = (0.0, 0.0, 9.0, 1.0, 4.0, 0.0)
+
+_ELLIPSES = (  # x, y, half width, half height (all in 32nds), tilt in degrees, grey
+    (16.3, 24.8, 14.2, 5.0, 0, POND),
+    (15.1, 21.2, 9.3, 5.8, 0, FEATHERS),  # body
+    (7.2, 16.1, 4.0, 2.2, 40, FEATHERS),  # tail
+    (19.6, 14.1, 2.6, 4.5, 0, FEATHERS),  # neck
+    (25.4, 9.3, 2.7, 1.4, 14.4, BILL),
+    (20.4, 7.9, 4.3, 4.3, 0, FEATHERS),  # head
+    (21.0, 6.8, 0.9, 0.9, 0, EYE),
+)
+_RETOUCHED_AT_16 = {(13, 14): SKY} | dict.fromkeys([(4, 13), (4, 8), (8, 2), (7, 4), (12, 10)], FEATHERS)
+
+
+def duck(size: Pair) -> Floats:
+    samples = 4 if max(size) <= 128 else 1
+    y, x = np.ix_(*((np.arange(n * samples) + 0.5) * 32 / (n * samples) for n in size))
+    fine = np.full((y.size, x.size), float(SKY))
+    for cx, cy, a, b, tilt, grey in _ELLIPSES:
+        cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
+        fine[(((x - cx) * cos + (y - cy) * sin) / a) ** 2 + (((y - cy) * cos - (x - cx) * sin) / b) ** 2 <= 1] = grey
+    levels: Floats = fine.reshape(size[0], samples, size[1], samples).mean(axis=(1, 3)).round()
+    if size == (16, 16):
+        for cell, grey in _RETOUCHED_AT_16.items():
+            levels[cell] = grey
+    return levels / 100
+
+
+def texture(size: Pair) -> Floats:
+    """Random digits, from the generator whose stream NumPy promises never to change."""
+    return np.random.RandomState(1730).randint(0, 10, size).astype(float)
+
+
+def row(size: Pair) -> Floats:
+    """The worked row on black, starting on an even row and column."""
+    picture, left = np.zeros(size), max(size[1] - len(WORKED_ROW), 0) // 4 * 2
+    picture[size[0] // 4 * 2, left : left + len(WORKED_ROW)] = WORKED_ROW[: size[1]]
+    return picture
+
+
+DRAWINGS: dict[str, tuple[Callable[[Pair], Floats], float]] = {
+    "duck": (duck, 1),
+    "texture": (texture, 9),
+    "row": (row, 9),
+}
+"""Each with its value for white."""
