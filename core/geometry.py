@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import lcm
 
 import numpy as np
@@ -33,7 +34,7 @@ class Stage:
     spans: tuple[Floats, Floats]
     """Per axis, the first and last input position under each unit, padding included; NaN if it has no taps."""
 
-    @property
+    @cached_property
     def r(self) -> Pair:
         """The field size: the widest span."""
         rows, cols = (int(np.fmax.reduce(last - first + 1, initial=0)) for first, last in self.spans)
@@ -59,6 +60,17 @@ def lay_out(network: Network, size: Pair) -> list[Stage]:
     return [
         Stage(node, size, (row[0], col[0]), (row[1], col[1]), span)
         for node, size, row, col, span in zip(network.nodes, sizes, rows, cols, spans, strict=True)
+    ]
+
+
+def table_sizes(stages: list[Stage]) -> list[list[int]]:
+    """Each layer's outputs × taps, per axis. Their product is what it gathers in one pass over one channel."""
+    return [
+        [
+            n * axis.taps(side)
+            for axis, n, side in zip(s.node.layer.axes, s.size, stages[s.node.inputs[0]].size, strict=True)
+        ]
+        for s in stages[1:]
     ]
 
 

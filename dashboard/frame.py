@@ -6,13 +6,14 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import orjson
 
-from core.axes import Axis, Window
-from core.base import Floats, Ints, Mask
+from core.axes import NOTHING, Axis, Window
+from core.base import Floats, Ints, Mask, Pair
 from core.geometry import Stage
 from core.layers import AvgPool, Conv, Layer, MaxPool, binomial
 
@@ -41,17 +42,18 @@ def rounded(values: Floats, scale: Scale) -> Floats:
     return np.asarray(values.round(max(4, 3 - math.floor(math.log10(largest)))).ravel() + 0.0)
 
 
-def map_parts(name: str, label: str, values: Floats, scale: Scale, **details: object) -> Frame:
-    """One map. `details` are listed in docs/architecture.md."""
+def map_parts(name: str, label: str, values: Floats | Pair, scale: Scale, **details: object) -> Frame:
+    """One map, or only the shape of one. `details` are listed in docs/architecture.md."""
+    shape, cells = (values, None) if isinstance(values, tuple) else (values.shape[-2:], rounded(values, scale))
     about = {
         "label": label,
-        "shape": values.shape[-2:],
+        "shape": shape,
         "scale": scale,
         "figure": "maps",
         "side": "original",
         "node": 0,
     }
-    return {f"map:{name}": about | details, f"values:{name}": rounded(values, scale)}
+    return {f"map:{name}": about | details, f"values:{name}": cells}
 
 
 def letters(otherwise: str, **masks: Mask) -> str:
@@ -72,17 +74,40 @@ def graph(stages: list[Stage], operations: Mapping[int, object], shade: bool = F
         layer, inputs = stage.node.layer, stage.node.inputs
         node = {"shape": stage.size, "inputs": inputs, "whole": layer.whole, "spans": stage.spans}
         if not (layer.pointwise or layer.whole):
-            node["axes"] = list(map(_axis, layer.axes, stages[inputs[0]].size))
+            node["axes"] = list(map(_axis, zip(layer.axes, stages[inputs[0]].size, strict=True)))
         nodes.append(node | {"operation": operations.get(i)})
     return {"nodes": nodes, "shade": shade}
 
 
-def _axis(axis: Axis, n: int) -> dict[str, object]:
-    """`reads` is the table; `padding` says where each tap that reads nothing lands, if it exists at all."""
-    table = axis.table(n)
-    at = axis.positions(np.arange(len(table)), n).ravel()
-    outside = np.flatnonzero((table.ravel() < 0) & ~np.isnan(at))
-    return {"taps": table.shape[1], "reads": table.ravel(), "padding": {str(i): int(at[i]) for i in outside}}
+def _axis(*steps: tuple[Axis, int]) -> dict[str, object]:
+    """Tables composed, from the top down, each with the length of its input.
+
+    `reads` is the table; `padding` says where the taps that read nothing land, if they land anywhere.
+    """
+    table: Ints = np.arange(steps[0][0].length(steps[0][1]))
+    units = len(table)
+    for axis, n in steps:
+        real = (table >= 0)[:, None]
+        at = np.where(real, axis.positions(table, n), np.nan).ravel()
+        table = np.where(real, axis.table(n)[table], NOTHING).ravel()
+    outside = np.flatnonzero((table < 0) & ~np.isnan(at))
+    return {"taps": len(table) // units, "reads": table, "padding": {str(i): int(at[i]) for i in outside}}
+
+
+def planes(stages: list[Stage], names: Mapping[int, str]) -> list[dict[str, object]]:
+    """The maps of the stack, by node. Where a short plain chain leads down to the next, `axis` has its taps."""
+    found: list[dict[str, object]] = [{"map": names[0]}]
+    for lower, upper in pairwise(sorted(names)):
+        steps, node = [], upper
+        while node > lower and len(inputs := stages[node].node.inputs) == 1 and not stages[node].node.layer.whole:
+            if not stages[node].node.layer.pointwise:
+                steps.append((stages[node].node.layer.cols, stages[inputs[0]].size[1]))
+            node = inputs[0]
+        direct = node == lower and math.prod(axis.taps(n) for axis, n in steps) <= 16
+        found.append(
+            {"map": names[upper], "axis": _axis(*steps or [(Window(), stages[lower].size[1])]) if direct else None}
+        )
+    return found
 
 
 def weighted_sum(weights: Floats, divisor: int = 1) -> dict[str, object]:

@@ -15,6 +15,8 @@ L = TypeVar("L", bound="Lesson")
 T = TypeVar("T")
 Settings = dict[str, str]
 """Values as a link spells them."""
+OWN = "own"
+"""The value of a setting that shows the visitor's own file, which no link can carry."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Lesson(param.Parameterized):
     upload_limits: ClassVar[dict[str, int]] = {}
     """The kinds of file that `read_upload` takes, with their largest size in bytes."""
 
+    own = param.Parameter(precedence=-1, doc="The visitor's own picture.")
+
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
         self._remembered: dict[str, tuple[object, Any]] = {}
@@ -78,7 +82,8 @@ class Lesson(param.Parameterized):
         """The values that a setting can take, with their labels. They may depend on earlier settings."""
         parameter = type(self).param[name]
         if isinstance(parameter, param.Selector):
-            return {value: str(label) for label, value in parameter.get_range().items()}
+            labels = parameter.get_range().items()
+            return {value: str(label) for label, value in labels if value != OWN or self.own is not None}
         if isinstance(parameter, param.Integer) and parameter.bounds:
             return {value: str(value) for value in range(parameter.bounds[0], parameter.bounds[1] + 1)}
         return {}
@@ -88,6 +93,8 @@ class Lesson(param.Parameterized):
         if isinstance(type(self).param[name], param.String):
             return text
         values = {str(value): value for value in self.choices(name)}
+        if text == OWN and OWN not in values:
+            raise InputError("A link cannot carry someone's own picture: ask its sender for the snapshot.")
         if (value := values.get(text.strip().lower().replace("−", "-").removeprefix("+"))) is None:
             listed = list(values) if len(values) < 14 else [*list(values)[:2], "…", list(values)[-1]]
             raise InputError(f"Choose from {', '.join(listed)}.")

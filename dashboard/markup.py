@@ -27,6 +27,13 @@ def table(caption: str, head: list[Tree], rows: list[Tree], style: str = "") -> 
     return el(f"table{style}", el("caption.unseen", caption), header, el("tbody", *rows))
 
 
+def bar(name: str, value: str, start: float, end: float, best: bool = False, **attributes: object) -> Tree:
+    """A labelled bar between two shares of its track."""
+    fill = el("i", style=f"left:{min(start, end):.1%};width:{abs(end - start):.1%}")
+    cells = el("span", name), el("span.track", fill), el("span.figures", value)
+    return el("div.bar.best" if best else "div.bar", *cells, **attributes)
+
+
 def legend(**meanings: str) -> Tree:
     return el("p.legend", *(el("span", el(f"i.key-{kind}"), text) for kind, text in meanings.items()))
 

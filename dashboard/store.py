@@ -2,8 +2,8 @@
 
 import gzip
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, product
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from itertools import product
 from math import prod
 
 import orjson
@@ -11,7 +11,7 @@ import orjson
 from core.base import InputError
 from dashboard.frame import dumps, encode
 from dashboard.layout import step_settings
-from dashboard.lesson import Lesson, Settings
+from dashboard.lesson import Lesson, Settings, Unavailable
 from dashboard.markup import plain
 
 MAX_STATES = 5000
@@ -31,27 +31,32 @@ class Store:
                 f"Those live controls make {self.total:,} states, and the limit is {MAX_STATES:,}. "
                 f"Drop {' and '.join(_to_drop(self._ranges))} ({counts})."
             )
-        self.total += len(state.steps)
-        self.summary = plain(state.frame()["summary:maps"])
+        self.total += 1 + len(state.steps)
+        self.summary = ""
         self._parts: dict[bytes, int] = {}
         self._bytes = 0
         self._frames: dict[tuple[str, ...], dict[str, int]] = {}
         self._states: dict[tuple[str, ...], tuple[str, ...]] = {}
-        self._planned = self._plan()
 
-    def fill(self, count: int) -> None:
-        """Make the frames of the next `count` states."""
+    def fill(self) -> Generator[int, None, None]:
+        """Make the frames, in short steps. Yields how many of the `total` states are done."""
         walker = self.state.copy()
-        for settings in islice(self._planned, count):
+        for done, settings in enumerate(self._plan()):
             walker.apply(settings)
             settled = tuple(walker.settings.values())
             if settled not in self._frames:
                 try:
-                    parts = encode(walker.frame() | {"own": None, "settings": None})
-                except InputError:  # the snapshot will not offer this state
-                    continue
+                    yield from (done for _ in walker.work())
+                    frame = walker.draft()
+                except InputError as error:
+                    if not done or isinstance(error, Unavailable):
+                        raise
+                    continue  # the snapshot will not offer this state
+                self.summary = self.summary or plain(frame["summary:maps"])
+                parts = encode(frame | {"own": None, "settings": None})
                 self._frames[settled] = {name: self._number(part) for name, part in parts.items()}
             self._states[tuple(settings.values())] = self._states[settled] = settled
+            yield done + 1
 
     def packed(self, view: Mapping[str, str]) -> str:
         """Gzipped JSON, in base64. A state is a row of settings; several may settle on one frame."""
@@ -71,6 +76,7 @@ class Store:
         return b64encode(gzip.compress(dumps(content), 6, mtime=0)).decode()
 
     def _plan(self) -> Iterator[Settings]:
+        yield self.opening
         for values in product(*self._ranges.values()):
             yield self.opening | dict(zip(self._ranges, values, strict=True))
         yield from step_settings(type(self.state))

@@ -1,7 +1,9 @@
 """A live lesson: its state, its layout and its streams, and the messages between them and the browser."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import holoviews as hv
@@ -10,15 +12,14 @@ import panel as pn
 import param
 
 from core.base import InputError
-
 from dashboard.component import LessonLayout
 from dashboard.documents import saved_page
-from dashboard.store import Store
 from dashboard.feed import Encoded, Feed, in_thread
 from dashboard.frame import dumps
 from dashboard.lesson import Lesson
 from dashboard.lessons.common import PictureLesson
 from dashboard.panes import image_of
+from dashboard.store import Store
 from dashboard.uploads import Upload
 
 
@@ -146,11 +147,11 @@ class LessonView(pn.viewable.Viewer):
     async def _export(self, view: dict[str, str]) -> None:
         try:
             store = await in_thread("exports", Store, self.state.copy())
-            for done in range(0, store.total, 40):
-                if not self._feed.wanted():
-                    return
-                self._send(progress=done / store.total)
-                await in_thread("exports", store.fill, 40)
+            with closing(store.fill()) as steps:
+                while done := await in_thread("exports", list, islice(steps, 8)):
+                    if not self._feed.wanted():
+                        return
+                    self._send(progress=done[-1] / store.total)
             packed = await in_thread("exports", store.packed, view)
             self._send(download=saved_page(store, packed))
         except InputError as error:

@@ -22,6 +22,12 @@ class Kernel:
     def weights(self) -> Floats:
         return self.numerators / self.divisor
 
+    @property
+    def table(self) -> str:
+        """As someone might type it."""
+        over = f"/{self.divisor}" * (self.divisor > 1)
+        return "\n".join("  ".join(f"{n + 0:g}{over}" for n in row) for row in self.numerators)
+
 
 _SOBEL = np.outer([1.0, 2, 1], [-1, 0, 1])
 KERNELS = {
@@ -33,13 +39,13 @@ KERNELS = {
 }
 
 
-def read_kernel(text: str) -> Kernel:
+def read_kernel(text: str, longest: int = MAX_SIDE) -> Kernel:
     """A kernel's name, or a table of its weights."""
     if text in KERNELS:
         return KERNELS[text]
     if not any(map(str.isdigit, text)):
         raise InputError(f"Choose {', '.join(KERNELS)}, or give a table of weights.")
     weights = parse_table(text)
-    if max(weights.shape) > MAX_SIDE:
-        raise InputError(f"The kernel is {len(weights)}×{len(weights[0])}; the limit is {MAX_SIDE} a side.")
+    if max(weights.shape) > longest:
+        raise InputError(f"The kernel is {len(weights)}×{len(weights[0])}; the limit is {longest} a side.")
     return Kernel("Your kernel", weights)

@@ -50,6 +50,7 @@ function notices(app) {
     app.source.lost && ["p.notice.problem", {}, "The connection to the server was lost. Pointing still works; the controls need the server. ",
       ["button.action", {onclick: () => location.reload()}, "Reconnect"]],
     ...Object.values(app.problems).map(problem => ["p.notice.problem", {}, problem]),
+    app.frame.notice && ["p.notice.problem", {}, app.frame.notice],
     lacking && ["p.notice", {}, `The link cannot carry ${lacking}; the snapshot can.`],
   ]
 }

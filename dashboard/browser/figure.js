@@ -103,7 +103,7 @@ export class Figure {
         : !map ? null
         : name === "unit" ? unitReadout(this, map, cell)
         : this.app.frame[name]?.[cell.row * map.shape[1] + cell.col]
-      patch(host, [expand(tree, slotTags(this, map, cell))])
+      patch(host, [expand(tree, {...this.app.tags, ...slotTags(this, map, cell)})])
     }
     if (map && !sameCell(cell, this.told)) this.app.source.point(this.name, this.told = cell)
   }

@@ -25,7 +25,7 @@ export function slotTags(figure, map, cell) {
 
 export function unitReadout(figure, map, cell) {
   const index = cell.row * map.shape[1] + cell.col, isPixel = map.node === 0 && figure.graph
-  const note = map.notes?.[map.letters[index]] ?? map.note ?? (isPixel ? ["span", {}, "It reaches ", ["slot", {name: "readers"}], "."] : "")
+  const note = map.notes?.[map.letters?.[index] ?? index] ?? map.note ?? (isPixel ? ["span", {}, "It reaches ", ["slot", {name: "readers"}], "."] : "")
   const value = map.values && !map.captions ? `: ${shown(map, cell)}` : ""
   const traces = [...figure.traces.values()].sort((a, b) => b.map.side.localeCompare(a.map.side))
   return ["div", {},

@@ -26,10 +26,10 @@ export class SideView {
 
   /** Each map's row: where it lies, and which of its cells are lit. There is room at both ends for all padding. */
   layOut(trace) {
-    const {stack: {planes}, graph} = this.figure, [width, height] = this.size
-    const overhang = Math.max(0, ...planes.flatMap(({via}, i) => {
+    const {planes} = this.figure.stack, [width, height] = this.size
+    const overhang = Math.max(0, ...planes.flatMap(({axis}, i) => {
       const n = planes[i - 1]?.map.shape[1]
-      return Object.values(graph.nodes[via]?.axes?.[1].padding ?? {}).map(at => (at < 0 ? -at : at + 1 - n) / n)
+      return Object.values(axis?.padding ?? {}).map(at => (at < 0 ? -at : at + 1 - n) / n)
     }))
     const length = (width - 6) / (1 + 2 * overhang), left = (width - length) / 2
     const thick = Math.min(Math.max(length / planes[0].map.shape[1], 7), 16)
@@ -62,8 +62,8 @@ export class SideView {
   }
 
   join(upper, lower, upwards, paths) {
-    const axis = this.figure.graph.nodes[upper.via]?.axes?.[1], below = new Set(lower.lit)
-    if (upper.via == null || upper.lit.length * (axis?.taps ?? 1) > MOST_LINES) {
+    const {axis} = upper, below = new Set(lower.lit)
+    if (!axis || upper.lit.length * axis.taps > MOST_LINES) {
       const edge = (row, y) => [[row.x(row.lit[0]), y], [row.x(row.lit.at(-1) + 1), y]]
       if (below.size) paths.band += polyline([...edge(upper, upper.bottom), ...edge(lower, lower.top).reverse()]) + "Z"
       return

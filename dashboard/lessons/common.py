@@ -9,15 +9,15 @@ from core.base import InputError, Pair
 from core.geometry import Stage, lay_out
 from core.layers import Layer
 from core.network import Network
-from core.shift import Comparison
+from core.shift import Comparison, Motion
 from dashboard.frame import Frame, Scale, map_parts, twin
-from dashboard.lesson import Lesson, remembered
+from dashboard.lesson import OWN, Lesson, remembered
 from dashboard.markup import control, el, pane, slot, strong
 from dashboard.words import extent
+from data.kernels import KERNELS, read_kernel
 from data.photos import MAX_BYTES
 from data.pictures import Picture, drawing, read_picture
 
-OWN = "own"
 SIDES = (8, 16, 32, 64, 128)
 KEPT_SIDE = 256
 """An upload is reduced to this at once, and to the lesson's size as needed."""
@@ -26,6 +26,7 @@ NEAR = [str(pixels) for pixels in range(-3, 4)]
 
 IMAGE_CONTROL = control("image", "menu")
 SHIFT_CONTROL = el("shift")
+OWN_KERNEL = control("kernel", "editor", label="Your own kernel", text="kernel-table", rows=3)
 OWN_PICTURE = el("own-picture")
 SHIFT_PANES = el("div.panes", *map(pane, ("shifted", "shifted-output", "original", "original-output")))
 PIXEL_SUMMARY = el(
@@ -42,17 +43,6 @@ class PictureLesson(Lesson):
     size = param.Selector(default=32, objects=list(SIDES), label="Size", doc="The picture's longer side, in pixels.")
     own = param.ClassSelector(class_=Picture, precedence=-1, doc="The visitor's own picture, shown if `image` is own.")
     upload_limits = {"picture": MAX_BYTES}
-
-    def choices(self, name: str) -> dict[Any, str]:
-        choices = super().choices(name)
-        if name == "image" and self.own is None:
-            del choices[OWN]
-        return choices
-
-    def parse(self, name: str, text: str) -> object:
-        if (name, text, self.own) == ("image", OWN, None):
-            raise InputError("A link cannot carry someone's own picture: ask its sender for the snapshot.")
-        return super().parse(name, text)
 
     @remembered("image", "size", "own")
     def picture(self) -> Picture:
@@ -104,18 +94,37 @@ class ShiftLesson(PictureLesson):
     def by(self) -> Pair:
         return self.down, self.right
 
-    def picture_pair(self, pixels: Comparison) -> Frame:
+    def picture_pair(self, pixels: Comparison, **details: object) -> Frame:
         """The `shifted` and `original` panes."""
         to_original, to_shifted = twin_tables(pixels, "original", "shifted")
         return {
-            **map_parts("shifted", "Shifted image", pixels.shifted, self.grey(), side="shifted", twin=to_original),
-            **map_parts("original", "Original image", pixels.original, self.grey(), twin=to_shifted),
+            **map_parts(
+                "shifted", "Shifted image", pixels.shifted, self.grey(), side="shifted", twin=to_original, **details
+            ),
+            **map_parts("original", "Original image", pixels.original, self.grey(), twin=to_shifted, **details),
         }
 
 
-def twin_tables(comparison: Comparison, original: str, shifted: str) -> tuple[object, object]:
+class KernelLesson(ShiftLesson):
+    kernel = param.String("edge", label="Kernel", doc="The weights that every window is multiplied by.")
+
+    def choices(self, name: str) -> dict[Any, str]:
+        if name == "kernel":
+            return {text: read_kernel(text).title for text in (*KERNELS, self.kernel)}
+        return super().choices(name)
+
+    def parse(self, name: str, text: str) -> object:
+        if name == "kernel":
+            read_kernel(text)
+        return super().parse(name, text)
+
+    def draft(self) -> Frame:
+        return super().draft() | {"kernel-table": KERNELS[self.kernel].table if self.kernel in KERNELS else self.kernel}
+
+
+def twin_tables(motion: Motion, original: str, shifted: str) -> tuple[object, object]:
     """For the shifted map and then the original one: where each cell's twin is in the other."""
-    if comparison.move is None:
+    if motion.move is None:
         return None, None
-    down, right = comparison.move
-    return twin(original, comparison.twins((down, right))), twin(shifted, comparison.twins((-down, -right)))
+    down, right = motion.move
+    return twin(original, motion.twins((down, right))), twin(shifted, motion.twins((-down, -right)))

@@ -1,13 +1,12 @@
 """A convolution's map moves with the picture; a dense layer's answer breaks."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import param
 
 from core.axes import Window
-from core.base import Floats, Pair
+from core.base import Pair
 from core.dense import Template
 from core.geometry import Stage
 from core.layers import Conv
@@ -18,13 +17,14 @@ from dashboard.lesson import Figure, Step, remembered
 from dashboard.lessons.common import (
     IMAGE_CONTROL,
     NEAR,
+    OWN_KERNEL,
     OWN_PICTURE,
     SHIFT_CONTROL,
     SHIFT_PANES,
-    ShiftLesson,
+    KernelLesson,
     twin_tables,
 )
-from dashboard.markup import Tree, control, el, legend, more, pane, part, readout, slot, strong
+from dashboard.markup import Tree, bar, control, el, legend, more, pane, part, readout, slot, strong
 from dashboard.words import count, direction, number
 from data.drawings import SKY
 from data.kernels import KERNELS, read_kernel
@@ -51,7 +51,7 @@ _SHIFTED_NOTES = _notes("original", "It is new: its twin would lie outside the o
 _ORIGINAL_NOTES = _notes("shifted", "Its twin has moved off the edge of the shifted map.")
 
 
-class Equivariance(ShiftLesson):
+class Equivariance(KernelLesson):
     slug = "equivariance"
     title = "Move the picture, and the map moves with it"
     intro = el(
@@ -70,7 +70,7 @@ class Equivariance(ShiftLesson):
             control("dilation"),
             control("fill"),
             control("size"),
-            control("kernel", "editor", label="Your own kernel", text="kernel-table", rows=3),
+            OWN_KERNEL,
             OWN_PICTURE,
         ),
     )
@@ -125,20 +125,9 @@ class Equivariance(ShiftLesson):
         ),
     )
 
-    kernel = param.String("edge", label="Kernel", doc="The weights that every window is multiplied by.")
     stride = param.Integer(1, bounds=(1, 4), label="Stride", doc="Pixels from one window to the next.")
     dilation = param.Integer(1, bounds=(1, 4), label="Dilation", doc="Pixels from one tap to the next.")
     padding = param.Selector(default=0, objects=[*range(13), "same"], label="Padding", doc="Zeros added on every side.")
-
-    def choices(self, name: str) -> dict[Any, str]:
-        if name == "kernel":
-            return {text: read_kernel(text).title for text in (*KERNELS, self.kernel)}
-        return super().choices(name)
-
-    def parse(self, name: str, text: str) -> object:
-        if name == "kernel":
-            read_kernel(text)
-        return super().parse(name, text)
 
     def live(self) -> dict[str, list[str]]:
         return {"kernel": list(KERNELS), "stride": ["1", "2", "3"], "down": NEAR, "right": NEAR}
@@ -172,7 +161,6 @@ class Equivariance(ShiftLesson):
         fixed = {
             "graph:maps": graph(stages, {1: weighted_sum(kernel.numerators, kernel.divisor)}),
             "start:maps": ("original-output", *over_head),
-            "kernel-table": _as_table(kernel.numerators, kernel.divisor) if self.kernel in KERNELS else self.kernel,
         }
         return network, stages, scale, fixed
 
@@ -196,10 +184,6 @@ class Equivariance(ShiftLesson):
             f" The border, not the stride, sets {count(differ, 'output')} apart from the twin." if differ else "",
             in_place,
         )
-
-
-def _as_table(numerators: Floats, divisor: int) -> str:
-    return "\n".join("  ".join(f"{n + 0:g}" + f"/{divisor}" * (divisor > 1) for n in row) for row in numerators)
 
 
 def _output_parts(outputs: Comparison, scale: Scale) -> Frame:
@@ -228,19 +212,17 @@ def _dense_parts(by: Pair, fill: str) -> Frame:
     verdict, largest = max(scores, key=scores.__getitem__), _DENSE.scores(_SMALL_DUCK)[0]
     note = el("span", "Pixel ", slot("dense-input"), " × weight ", slot("dense-weights"), " ≈ ", slot("product"), ".")
 
-    def bar(name: str, score: float) -> Tree:
-        share = 50 * min(abs(score) / largest, 1)
-        fill = el("i", style=f"left:{50 - share * (score < 0):.1f}%;width:{share:.1f}%")
-        cells = el("span", name), el("span.track.centred", fill), el("span.figures", number(round(score, 2)))
-        return el("div.bar.best" if name == verdict else "div.bar", *cells)
-
+    bars = [
+        bar(name, number(round(score, 2)), 0.5, 0.5 + np.clip(score / largest, -1, 1) / 2, best=name == verdict)
+        for name, score in scores.items()
+    ]
     return {
         **map_parts("dense-input", "Shifted duck", picture, ("grey", 0, 1), figure="dense", side="shifted",
                     twin=twin("dense-weights"), note=note),
         **map_parts("dense-weights", "Weights", _DENSE.weights, signed(_DENSE.weights), figure="dense",
                     twin=twin("dense-input"), note=note),
         "start:dense": ("dense-weights", HEAD_EDGE[0] // 2, HEAD_EDGE[1] // 2 + 1),
-        "scores": el("div.bars", *map(bar, scores, scores.values())),
+        "scores": el("div.bars.centred", *bars),
         "summary:dense": el("span", f"Moved {direction(by)}, it says " if any(by) else "In place, it says ",
                             strong(verdict), "."),
     }  # fmt: skip

@@ -7,7 +7,7 @@ import param
 from core.axes import Window
 from core.field import fields
 from core.layers import AvgPool, Conv, Layer, MaxPool
-from dashboard.frame import Frame, graph, map_parts, operation
+from dashboard.frame import Frame, graph, map_parts, operation, planes
 from dashboard.lesson import Figure, Step
 from dashboard.lessons.common import IMAGE_CONTROL, OWN_PICTURE, PIXEL_SUMMARY, PictureLesson
 from dashboard.markup import Tree, control, el, legend, more, pane, part, plain, readout, slot, strong
@@ -117,7 +117,7 @@ class Field(PictureLesson):
             **map_parts("original", "Image", x, self.grey(), summary=PIXEL_SUMMARY),
             **map_parts("output", "Layer 1", layer(x), self.grey(), node=1, winners=winners),
             "graph:maps": graph(stages, {1: operation(layer)}),
-            "planes": [{"map": "original"}, {"map": "output", "via": 1}],
+            "planes": planes(stages, {0: "original", 1: "output"}),
             "start:maps": ("output", *unit),
             "summary:maps": summary,
             "listing": self._listing(),

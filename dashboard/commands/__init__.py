@@ -1,0 +1,1 @@
+"""A module per subcommand, each with a `run` that takes the parsed arguments."""

@@ -1,0 +1,34 @@
+from argparse import Namespace
+from collections import Counter
+
+from tqdm import tqdm
+
+from core.base import InputError
+from dashboard.commands.terminal import print_json, print_table, read_file
+from data import resnet
+from data.photos import MAX_BYTES, read_colour
+from data.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
+
+MAX_SHORT_SIDE = 2048
+
+
+def run(arguments: Namespace) -> None:
+    if not SIDE <= arguments.short_side <= MAX_SHORT_SIDE:
+        raise InputError(f"--short-side must be from {SIDE}, which the crops need, to {MAX_SHORT_SIDE}.")
+    if arguments.photo in CREDITS:
+        sweep = Sweep(bundled_photo(arguments.photo))
+    else:
+        sweep = Sweep(Photo(read_colour(read_file(arguments.photo, MAX_BYTES), arguments.short_side, SIDE)))
+    for _ in tqdm(sweep.run(resnet.load(), probes=False), "Crops", SHIFTS**2, leave=False, disable=None):
+        pass
+    top, names = sweep.top(), class_names()
+    wins = Counter(top.ravel().tolist()).most_common()
+    if arguments.json:
+        print_json({"top": top, "labels": {str(i): names[i] for i, _ in wins}, "flips": sweep.flips(), "pairs": PAIRS})
+        return
+    print_table(
+        [["down \\ right", *map(str, range(SHIFTS))], *([str(down), *map(str, row)] for down, row in enumerate(top))]
+    )
+    print()
+    print_table([["Class", "Name", "Crops"], *([str(i), names[i], str(crops)] for i, crops in wins)])
+    print(f"\n{sweep.flips()} of {PAIRS} one-pixel steps between crops change the answer.")

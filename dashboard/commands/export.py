@@ -1,0 +1,126 @@
+import re
+import sys
+import zlib
+from argparse import Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import parse_qsl, urlsplit
+
+from tqdm import tqdm
+
+from core.base import InputError
+from dashboard.commands.terminal import MAX_TEXT_BYTES, is_file, read_file
+from dashboard.layout import view_options
+from dashboard.lesson import OWN, Lesson, Unavailable
+from dashboard.lessons import LESSONS
+from dashboard.links import open_link
+from dashboard.markup import plain
+from dashboard.store import Store
+from data.tables import decode
+
+_OURS = b'<meta name="generator" content="shiftlens">'
+_UPLOADS = {"image": "picture", "photo": "photo", "network": "model"}
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.site is not None:
+        if arguments.lesson or arguments.output or arguments.set or arguments.live:
+            raise InputError("--site writes every lesson as it opens, and takes no lesson, -o, --set or --live.")
+        _export_site(Path(arguments.site))
+        return
+    if arguments.lesson is None:
+        raise InputError(f"Name a lesson ({', '.join(LESSONS)}) or a link, or use --site.")
+    state, view = _open(arguments.lesson, arguments.set)
+    path = Path(arguments.output or f"{state.slug}.html")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(
+            f"Cannot write {path}: " + ("it is a folder." if path.is_dir() else "its folder does not exist.")
+        )
+    store = Store(state, None if arguments.live is None else re.findall(r"[^,\s]+", arguments.live))
+    frames = _packed(store, view)
+    from dashboard.documents import saved_page
+
+    _write(path, saved_page(store, frames))
+    print(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+
+
+def _open(lesson_or_link: str, assignments: list[str]) -> tuple[Lesson, dict[str, str]]:
+    """Only --set may name a file: a link never does, since it may come from anyone."""
+    is_link = re.search("[?=/]", lesson_or_link)
+    query = urlsplit(lesson_or_link).query or lesson_or_link * ("=" in lesson_or_link)
+    settings = dict(parse_qsl(query, keep_blank_values=True)) if is_link else {"lesson": lesson_or_link}
+    if (page := re.search(r"(\w+)\.html$", urlsplit(lesson_or_link).path)) and page[1] in LESSONS:
+        settings.setdefault("lesson", page[1])
+    files = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not “{assignment}”.")
+        settings[name] = value
+        if name in (*_UPLOADS, "kernel") and "." in Path(value[-80:]).name and is_file(value):
+            if name == "kernel" or (name == "network" and not value.lower().endswith(".onnx")):
+                settings[name] = decode(read_file(value, MAX_TEXT_BYTES))
+            else:
+                files[_UPLOADS[name]] = settings.pop(name)
+    state, problems = open_link(settings)
+    view = {name: settings[name] for name in view_options(type(state)) if name in settings}
+    for name, value in view.items():
+        pattern, advice = view_options(type(state))[name]
+        if not re.fullmatch(pattern, value):
+            problems[name] = f"{name} cannot be “{value[:40]}”. {advice}"
+    if problems:
+        raise InputError(next(iter(problems.values())))
+    for kind, file in files.items():
+        if kind not in state.upload_limits:
+            raise InputError(f"The {state.slug} lesson takes no {kind}.")
+        brought = state.read_upload(kind, Path(file).name, read_file(file, state.upload_limits[kind]))
+        state.param.update({name: value for name, value in brought.items() if name not in settings or value == OWN})
+    return state, view
+
+
+def _packed(store: Store, view: dict[str, str]) -> str:
+    with tqdm(
+        desc=store.state.slug, total=store.total, unit=" states", leave=False, delay=1.5, mininterval=0.5, miniters=0
+    ) as bar:
+        for done in store.fill():
+            bar.update(done - bar.n)
+    return store.packed(view)
+
+
+def _export_site(folder: Path) -> None:
+    from dashboard.documents import PAGES, libraries, saved_page
+
+    for name in ("index", *LESSONS):
+        if (path := folder / f"{name}.html").exists() and _OURS not in path.read_bytes()[:400]:
+            raise InputError(f"{path} was not written by shiftlens, so nothing was changed. Choose another folder.")
+    packed = {}
+    for name, lesson in LESSONS.items():
+        try:
+            packed[name] = (store := Store(lesson())), _packed(store, {})
+        except Unavailable as error:
+            print(f"Left out the {name} lesson. {error}", file=sys.stderr)
+    # Named by content: pages of an earlier export keep the scripts that they were made for.
+    shared, links = (
+        f"shiftlens-{zlib.crc32(libraries().encode()):08x}.js",
+        tuple((name, f"{name}.html") for name in packed),
+    )
+    index = [(name, LESSONS[name].title, plain(LESSONS[name].intro)) for name in packed]
+    files = {
+        shared: libraries(),
+        "index.html": PAGES.get_template("index.html").render(title="shiftlens", lessons=index),
+    }
+    files |= {f"{name}.html": saved_page(store, frames, links, shared) for name, (store, frames) in packed.items()}
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        _write(folder / name, text)
+    print(f"Wrote {', '.join(packed)} and index.html to {folder}.")
+
+
+def _write(path: Path, text: str) -> None:
+    """All or nothing."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is not a plain file.")
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        (draft := Path(scratch) / "draft").write_text(text, "utf-8")
+        draft.replace(path)

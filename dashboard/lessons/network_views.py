@@ -1,0 +1,176 @@
+"""The parts of the network lesson's frame: its maps, its table and its heat map."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from math import prod
+
+import numpy as np
+
+from core.base import Pair
+from core.geometry import Stage
+from core.layers import Conv, Join, Pad, Pointwise
+from core.network import Network, Node
+from core.shift import Comparison, Motion
+from dashboard.frame import Frame, Scale, graph, map_parts, operation, planes, signed, weighted_sum
+from dashboard.lessons.common import twin_tables
+from dashboard.markup import Tree, choose, el, slot, strong, table
+from dashboard.report import GEOMETRY_HEADS, SHIFT_HEADS, geometry_cells, recurrence, shift_cells
+from dashboard.words import count, direction, per_axis, ratio
+from data.kernels import Kernel
+
+MOST_PLANES = 5
+SPELLED_OUT_CELLS = 64 * 64
+"""A map under the stack's other layers is sent for their arithmetic only up to this size."""
+HEAT_SHIFTS = range(-4, 5)
+
+
+@dataclass(frozen=True)
+class Study:
+    """A network at one input size."""
+
+    network: Network
+    stages: list[Stage]
+    pixels: list[int]
+    without_values: str | None
+    """Why the page shows geometry alone, if it does."""
+    stopped: str | None
+
+    def graph(self, kernel: Kernel, weighted: Network) -> object:
+        def spelled(node: Node) -> object:
+            layer = node.layer
+            if isinstance(layer, Conv) and layer.weights is not None:
+                return weighted_sum(kernel.numerators, kernel.divisor)
+            if isinstance(layer, Join | Pointwise):
+                return {"name": "sum" if isinstance(layer, Join) else node.kind}
+            return operation(layer)
+
+        return graph(self.stages, {i: spelled(node) for i, node in enumerate(weighted.nodes) if i}, shade=True)
+
+    def landmarks(self) -> list[int]:
+        """The layers that the stack shows: all that do spatial work or, in a deep network, the last at each size."""
+        stages, last = self.stages, self.network.last_map
+        layers = [stage.node.layer for stage in stages[: last + 1]]
+        found = [
+            i
+            for i, layer in enumerate(layers)
+            if isinstance(layer, Join) or not (layer.pointwise or isinstance(layer, Pad))
+        ]
+        last_at_each_size = [list(run)[-1] for _, run in groupby(found, lambda i: stages[i].size)]
+        if len(found) > MOST_PLANES and len(last_at_each_size) > 2:
+            found = last_at_each_size
+        if len(found) > MOST_PLANES:
+            found = [found[round(at)] for at in np.linspace(0, len(found) - 1, MOST_PLANES + 1)[1:]]
+        return found
+
+    def summary(self, index: int) -> Tree:
+        stage, skip = self.stages[index], self.network.line_shaped
+        return el(
+            "span",
+            strong(f"r = {per_axis(stage.r[skip:])}"),
+            f" at {stage.node.name}, with jump {per_axis(stage.jump[skip:])}. This unit reads ",
+            el("strong", slot("pixels", count(self.pixels[index], "pixel"))),
+            ".",
+        )
+
+
+def layer_maps(study: Study, moves: Sequence[Motion], chosen: int, grey: Scale) -> Frame:
+    """The chosen layer for both pictures, the stack's other layers, and the maps that their arithmetic reads."""
+    stages, names = study.stages, {0: "original", chosen: "original-output"}
+    others = [i for i in study.landmarks() if not (i < chosen and _only_pointwise(stages, i, chosen))]
+    shown = {i: f"layer-{stages[i].node.name}" for i in others} | names
+
+    def one(name: str, index: int, side: str, label: str, **details: object) -> Frame:
+        move = moves[index]
+        details |= {"side": side, "node": index, "short": stages[index].node.name, "summary": study.summary(index)}
+        if not isinstance(move, Comparison):
+            return map_parts(name, label, move.stage.size, ("blank", 0, 1), **details)
+        low, high = float(move.original.min()), float(move.original.max())
+        scale = (
+            signed(move.original) if low < min(grey[1], -move.noise) else ("grey", grey[1], max(high, move.noise) or 1)
+        )
+        return map_parts(name, label, getattr(move, side), scale, **details)
+
+    frame: Frame = {"planes": planes(stages, shown), "start:maps": ("original-output", *stages[chosen].centre)}
+    twins = twin_tables(moves[chosen], "original-output", "shifted-output")
+    for side, twin in zip(("shifted", "original"), twins, strict=True):
+        frame |= one(f"{side}-output", chosen, side, f"{side.capitalize()} {stages[chosen].node.name}", twin=twin)
+    for index, name in shown.items():
+        if index not in names:
+            frame |= one(name, index, "original", stages[index].node.name)
+    if not study.without_values:
+        read = {("shifted", i) for i in stages[chosen].node.inputs} | {
+            ("original", i) for i in stages[chosen].node.inputs
+        }
+        read |= {
+            ("original", i)
+            for top in shown
+            for i in stages[top].node.inputs
+            if prod(stages[i].size) <= SPELLED_OUT_CELLS
+        }
+        for side, index in sorted(read):
+            if index and (side == "shifted" or index not in shown):
+                frame |= one(f"{side}-{index}", index, side, stages[index].node.name)
+    return frame
+
+
+def _only_pointwise(stages: list[Stage], lower: int, upper: int) -> bool:
+    """Whether `upper` is just `lower` with pointwise layers on top, so that one plane serves for both."""
+    return all(
+        stages[i].node.inputs == (i - 1,) and stages[i].node.layer.pointwise for i in range(lower + 1, upper + 1)
+    )
+
+
+def layer_table(study: Study, moves: Sequence[Motion], chosen: int) -> Frame:
+    def row(index: int) -> Tree:
+        stage = study.stages[index]
+        cells = [*geometry_cells(stage, study.pixels[index], study.network.line_shaped), *shift_cells(moves[index])]
+        name = el("th", choose({"layer": stage.node.name}, stage.node.name), scope="row")
+        return el("tr", name, *(el("td", cell) for cell in cells))
+
+    rows = [row(index) for index in range(1, len(study.stages))]
+    return {
+        "table": table("Every layer of the network", ["Layer", *GEOMETRY_HEADS, *SHIFT_HEADS], rows, ".layers"),
+        "summary:table": recurrence(study.stages, chosen, study.network.line_shaped),
+    }
+
+
+def heat_map(study: Study, changes: Mapping[Pair, float], by: Pair) -> Frame:
+    """The last map's change for every small shift; without values, the shifts that survive its strides."""
+    last = study.stages[study.network.last_map]
+    downs = [0] if study.network.line_shaped else list(HEAT_SHIFTS)
+    shifts = [(down, right) for down in downs for right in HEAT_SHIFTS]
+    if study.without_values:
+        values = [float(not Motion(last, shift, ()).survives) for shift in shifts]
+        captions = ["" if lost else "✓" for lost in values]
+        texts = ["a stride loses it" if lost else "it survives every stride" for lost in values]
+        period = per_axis(last.period[study.network.line_shaped :])
+        summary = el("span", "Only shifts by multiples of ", strong(f"{period} px"), f" survive to {last.node.name}.")
+    else:
+        values = [changes.get(shift, 0) for shift in shifts]
+        captions = [
+            f"{changes[shift]:.2f}".removeprefix("0").replace("nan", "?")
+            if changes.get(shift)
+            else "0" * (shift in changes)
+            for shift in shifts
+        ]
+        texts = [
+            f"the change is {ratio(changes[shift])}" if shift in changes else "not worked out yet" for shift in shifts
+        ]
+        worst = ratio(float(np.fmax.reduce(values)))
+        summary = el("span", f"Within {HEAT_SHIFTS[-1]} px, {last.node.name} changes by at most ", strong(worst), ".")
+        summary = summary if len(changes) == len(shifts) else "Working through the shifts…"
+    cells = np.nan_to_num(np.reshape(values, (len(downs), -1)))
+    picks = [
+        {"name": "down", "values": list(map(str, downs))},
+        {"name": "right", "values": list(map(str, HEAT_SHIFTS))},
+    ]
+    notes = [f"Moved {direction(shift)}, {text}." for shift, text in zip(shifts, texts, strict=True)]
+    row, col = divmod(shifts.index(by if by in shifts else (0, 0)), len(HEAT_SHIFTS))
+    # One scale for every network, so that a smaller change looks smaller.
+    scale = ("amount", 0, 3 if study.without_values else max(0.25, float(cells.max())))
+    return {
+        **map_parts("heat", "Shifts", cells, scale, figure="heat", captions=captions, picks=picks, notes=notes),
+        "start:heat": ("heat", row, col),
+        "summary:heat": summary,
+    }
