@@ -181,6 +181,23 @@ class Resample(Axis):
         return np.hstack([1 - share, share]) if self.pick == "linear" else np.ones_like(share)
 
 
+class TorchResample(Resample):
+    """PyTorch's resizing, which in a few places picks other pixels than exact arithmetic would."""
+
+    def length(self, n: int) -> int:
+        return floor(n * float(self.scale)) if self.size is None else self.size
+
+    def step(self, n: int) -> Fraction:
+        copies = (1,) if self.pick == "linear" else (1, 2) if self.pick == "floor" else ()
+        return next((Fraction(1, times) for times in copies if self.length(n) == times * n), super().step(n))
+
+    def coordinates(self, units: Ints, n: int) -> Floats:
+        if self.pick == "linear":
+            return super().coordinates(units, n)
+        half = 0.5 * (self.grid == "half_pixel")
+        return ((units + half).astype(np.float32) * np.float32(self.step(n))).astype(float) - half
+
+
 @dataclass(frozen=True)
 class Bins(Axis):
     """Adaptive pooling into `count` nearly equal bins. One bin is global pooling."""

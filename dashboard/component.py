@@ -3,6 +3,7 @@
 from typing import Any
 
 import param
+from bokeh.document import Document
 from panel.custom import Children, JSComponent
 
 from dashboard.frame import dumps
@@ -14,10 +15,14 @@ from dashboard.panes import image_pane
 class LessonLayout(JSComponent):  # type: ignore[misc]
     panes = Children(doc="A HoloViews image for each pane of the lesson.")
     page = param.String(doc="JSON: the lesson's fixed content, and how this view is set up.")
-    opening = param.String("{}", doc="JSON: the first frame, where there is one to hand.")
+    opening = param.String(doc="JSON: the first frame, where there is one to hand.")
 
     _esm = script()
     _stylesheets = [stylesheet()]
+
+    def _get_properties(self, doc: Document | None) -> dict[str, Any]:
+        """Calling the script a bundle spares the browser a pass through a TypeScript compiler."""
+        return {**super()._get_properties(doc), "bundle": "shiftlens"}
 
     @classmethod
     def of(cls, lesson: type[Lesson], setup: dict[str, object], **values: Any) -> "LessonLayout":

@@ -46,7 +46,7 @@ def _item(lesson: type[Lesson], links: tuple[tuple[str, str], ...]) -> dict[str,
     drop_panel_styles(root)
     document.add_root(root)
     document.config.notifications = None
-    item = {"doc": document.to_json(deferred=False), "root_id": root.id}
+    item: dict[str, object] = {"doc": document.to_json(deferred=False), "root_id": root.id}
     layout._cleanup(root)
     return item
 

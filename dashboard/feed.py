@@ -1,25 +1,30 @@
 """Turns a visitor's changing state into frames, and falls back to the last good one."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache
+from itertools import islice
+from time import thread_time
 from typing import Any, TypeVar
 
 import param
 
 from core.base import InputError
-from dashboard.frame import Frame, encode
-from dashboard.lesson import Lesson
+from dashboard.frame import encode
+from dashboard.lesson import Lesson, Settings
 
 T = TypeVar("T")
 Encoded = dict[str, bytes]
+CHEAP_SECONDS = 0.015
+"""Frames are made ahead of a press only while the last one took less than this."""
+MOST_FORESEEN = 8
 
 
 @cache
 def _pool(name: str) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1 if name == "sweeps" else 2, f"shiftlens-{name}")
+    return ThreadPoolExecutor(2 if name in ("frames", "files") else 1, f"shiftlens-{name}")
 
 
 async def in_thread(pool: str, function: Callable[..., T], *args: Any) -> T:
@@ -36,60 +41,76 @@ class Feed:
         self.wanted: Callable[[], bool] = lambda: True
         self._good = type(state)().values()
         self._stale = self._busy = False
+        self._seconds = 0.0
 
     def refresh(self) -> None:
-        """Show the present state: at once, or as soon as the lesson's worker is free."""
+        """Show the present state: at once, or from a thread if the lesson has a worker."""
         self._stale = True
-        if not self.state.worker:
-            while self._stale:
-                self._show(*_attempt(self._take()))
-        elif not self._busy:
-            self._busy = True
+        if self._busy:
+            return
+        self._busy = True
+        if self.state.worker:
             param.parameterized.async_executor(self._follow)
-
-    def _take(self) -> Lesson:
-        self._stale = False
-        with param.discard_events(self.state):
-            self.state.apply({})
-        return self.state.copy() if self.state.worker else self.state
-
-    def _show(self, state: Lesson, result: Encoded | InputError) -> bool:
-        if isinstance(result, InputError):
-            self.problems["state"] = str(result)
-            if not self._stale and state.values() != self._good:
-                self.state.param.update(self._good)
-                self._stale = True
-                return False
-        else:
-            self.frame, self._good = result, state.values()
-        if not self._stale:
-            problems, self.problems = self.problems, {}
-            self.deliver(self.frame, problems)
-        return not isinstance(result, InputError)
-
-    async def _follow(self) -> None:
-        pool = self.state.worker or ""
+            return
         try:
-            while self._stale and self.wanted():
+            while self._stale:
                 state = self._take()
-                if not self._show(*await in_thread("frames", _attempt, state)):
-                    continue
-                with closing(state.work()) as steps:
-                    while not self._stale and self.wanted():
-                        news = await in_thread(pool, next, steps, None)
-                        if news is None:
-                            break
-                        if news:
-                            self._show(*await in_thread("frames", _attempt, state))
-        except InputError as error:
-            self.deliver(self.frame, {"state": str(error)})
+                self._show(state, self._attempt(state))
         finally:
             self._busy = False
 
+    async def foresee(self, changes: Mapping[str, Settings]) -> AsyncIterator[tuple[str, Encoded]]:
+        """The frames that each of these changes would lead to, for as long as the state stands still."""
+        now = self.state.values()
+        for key, change in islice(changes.items(), MOST_FORESEEN):
+            if self._seconds > CHEAP_SECONDS or self.state.values() != now:
+                return
+            (future := self.state.copy(aside=True)).apply(change)
+            frame = await in_thread("frames", self._attempt, future)
+            if not isinstance(frame, InputError) and self.state.values() == now:
+                yield key, frame
 
-def _attempt(state: Lesson) -> tuple[Lesson, Encoded | InputError]:
-    try:
-        frame: Frame = state.draft()
-    except InputError as error:
-        return state, error
-    return state, encode(frame)
+    def _take(self) -> Lesson:
+        self.state.apply({})
+        self._stale = False
+        return self.state.copy() if self.state.worker else self.state
+
+    def _attempt(self, state: Lesson) -> Encoded | InputError:
+        start = thread_time()
+        try:
+            return encode(state.draft())
+        except InputError as error:
+            return error
+        finally:
+            self._seconds = thread_time() - start
+
+    def _show(self, state: Lesson, result: Encoded | InputError) -> None:
+        if not isinstance(result, InputError):
+            self.frame, self._good = result, state.values()
+        elif not self._stale:
+            self.problems["state"] = str(result)
+            self.state.param.update(self._good)  # the watcher marks the feed stale
+        if not self._stale:
+            problems, self.problems = self.problems, {}
+            self.deliver(self.frame, problems)
+
+    async def _follow(self) -> None:
+        try:
+            while self._stale and self.wanted():
+                state = self._take()
+                self._show(state, await in_thread("frames", self._attempt, state))
+                try:
+                    await self._work(state)
+                except InputError as error:
+                    self.deliver(self.frame, {"work": str(error)})
+        finally:
+            self._busy = False
+
+    async def _work(self, state: Lesson) -> None:
+        with closing(state.work()) as steps:
+            while not self._stale and self.wanted():
+                news = await in_thread(str(state.worker), next, steps, None)
+                if news is None:
+                    return
+                if news:
+                    self._show(state, await in_thread("frames", self._attempt, state))

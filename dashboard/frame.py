@@ -37,9 +37,9 @@ def signed(values: Floats) -> Scale:
 
 
 def rounded(values: Floats, scale: Scale) -> Floats:
-    """As they are shown: to four decimals, or more where the whole scale is small."""
-    largest = max(abs(scale[1]), abs(scale[2])) or 1
-    return np.asarray(values.round(max(4, 3 - math.floor(math.log10(largest)))).ravel() + 0.0)
+    """As they are shown: to four decimals, or as suits a scale that is very small or very large."""
+    power = math.floor(math.log10(max(abs(scale[1]), abs(scale[2])) or 1))
+    return np.asarray(values.round(min(max(4, 3 - power), max(0, 6 - power), 300)).ravel() + 0.0)
 
 
 def map_parts(name: str, label: str, values: Floats | Pair, scale: Scale, **details: object) -> Frame:

@@ -40,7 +40,7 @@ class Unavailable(InputError):
     """The lesson cannot run here, whatever its settings."""
 
 
-class Lesson(param.Parameterized):
+class Lesson(param.Parameterized):  # type: ignore[misc]
     """Every parameter is a setting of the link, unless its precedence is negative."""
 
     slug: ClassVar[str]
@@ -139,10 +139,10 @@ class Lesson(param.Parameterized):
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).param if name != "name"}
 
-    def copy(self) -> Self:
-        """The same state, safe from later changes, and sharing what has been worked out so far."""
+    def copy(self, aside: bool = False) -> Self:
+        """The same state, safe from later changes. It shares what is worked out: both ways, unless it is `aside`."""
         twin = type(self)(**self.values())
-        twin._remembered = self._remembered
+        twin._remembered = dict(self._remembered) if aside else self._remembered
         return twin
 
     def draft(self) -> Frame:

@@ -37,7 +37,12 @@ def shift_cells(motion: Motion) -> list[str]:
 
 def recurrence(stages: list[Stage], index: int, line_shaped: bool) -> str:
     """How this layer's r and jump follow from its inputs'. A formula is given only where it holds."""
-    stage = stages[index]
+    asked = stage = stages[index]
+    while len(stage.node.inputs) == 1 and stage.node.layer.pointwise:
+        stage = stages[stage.node.inputs[0]]
+    lead = "" if stage is asked else f"{asked.node.name} keeps the r and jump of "
+    if not stage.node.inputs:
+        return f"{lead}the input: r = 1; jump = 1."
     layer, inputs = stage.node.layer, [stages[i] for i in stage.node.inputs]
 
     def along(axis: int) -> str:
@@ -47,8 +52,6 @@ def recurrence(stages: list[Stage], index: int, line_shaped: bool) -> str:
             return f"every unit depends on the whole map below, so r = {r}; jump = {jump}"
         if len(inputs) > 1 and r == max(before):
             return f"paths join, so r = max({', '.join(map(str, before))}) = {r}; jump = {jump}"
-        if len(inputs) < 2 and layer.pointwise:
-            return f"each unit reads only its own place, so r stays {r} and the jump {jump}"
         step = inputs[0].jump[axis]
         if len(inputs) == 1 and isinstance(rule, Window) and r == before[0] + (rule.span - 1) * step:
             return (
@@ -59,7 +62,7 @@ def recurrence(stages: list[Stage], index: int, line_shaped: bool) -> str:
 
     rows, cols = along(0), along(1)
     return (
-        f"{stage.node.name}: {cols}."
+        f"{lead}{stage.node.name}: {cols}."
         if line_shaped or rows == cols
-        else f"{stage.node.name}, rows: {rows}. Columns: {cols}."
+        else f"{lead}{stage.node.name}, rows: {rows}. Columns: {cols}."
     )

@@ -40,7 +40,7 @@ class Store:
 
     def fill(self) -> Generator[int, None, None]:
         """Make the frames, in short steps. Yields how many of the `total` states are done."""
-        walker = self.state.copy()
+        walker = self.state.copy(aside=True)
         for done, settings in enumerate(self._plan()):
             walker.apply(settings)
             settled = tuple(walker.settings.values())

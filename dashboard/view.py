@@ -1,6 +1,6 @@
 """A live lesson: its state, its layout and its streams, and the messages between them and the browser."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ import param
 
 from core.base import InputError
 from dashboard.component import LessonLayout
+from dashboard.connection import Connection
 from dashboard.documents import saved_page
 from dashboard.feed import Encoded, Feed, in_thread
 from dashboard.frame import dumps
@@ -31,7 +32,7 @@ class Cell(hv.streams.Stream):  # type: ignore[misc]
     col = param.Integer(None, constant=True)
 
 
-class LessonView(pn.viewable.Viewer):
+class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
     """One figure of a lesson, for any Panel app. With `figure=None`, the whole lesson."""
 
     def __init__(
@@ -57,15 +58,15 @@ class LessonView(pn.viewable.Viewer):
 
         self._feed = Feed(state, self._deliver)
         self._feed.problems.update(problems)
+        state.param.watch(lambda *_: self._feed.refresh(), list(state.values()))
         if not state.worker:
             self._feed.refresh()
             self._opening = self._feed.frame
         view = {"embed": "1", "figure": figure} if figure else {}
         self._layout = LessonLayout.of(
-            type(state), {"view": view, **setup}, opening=dumps(_joined(self._opening)).decode()
+            type(state), {"view": view, **setup}, opening=dumps(_difference({}, self._opening)).decode()
         )
         self._layout.on_msg(self._receive)
-        state.param.watch(lambda *_: self._feed.refresh(), list(state.values()))
         for name, stream in self.streams.items():
             stream.add_subscriber(partial(self._point, name))
 
@@ -87,9 +88,12 @@ class LessonView(pn.viewable.Viewer):
         if self._shown is None:
             self._waiting |= problems
             return
-        changed = {name: part for name, part in frame.items() if self._shown.get(name) != part}
-        gone, self._shown = [name for name in self._shown if name not in frame], frame
-        self._send(parts=_joined(changed), gone=gone, problems=problems, answers=self._answering)
+        self._send(**_difference(self._shown, frame), problems=problems, answers=self._answering)
+        self._shown = frame
+
+    async def _foresee(self, futures: AsyncIterator[tuple[str, Encoded]]) -> None:
+        async for key, frame in futures:
+            self._send(**_difference(self._shown or {}, frame), foreseen=key)
 
     def _point(self, figure: str, **cell: object) -> None:
         if not self._hearing:
@@ -106,6 +110,8 @@ class LessonView(pn.viewable.Viewer):
                     unchanged = self.state.values() == before
                 if unchanged:
                     self._feed.refresh()
+            case {"foresee": dict(changes)}:
+                param.parameterized.async_executor(partial(self._foresee, self._feed.foresee(changes)))
             case {"point": {"figure": str(figure), "pane": str(pane), "row": int(row), "col": int(col)}}:
                 self._hearing = True
                 try:
@@ -121,8 +127,9 @@ class LessonView(pn.viewable.Viewer):
                 param.parameterized.async_executor(partial(self._export, view))
 
     def _greet(self) -> None:
-        if context := pn.state.curdoc and pn.state.curdoc.session_context:
-            self._feed.wanted = lambda: not context.destroyed and context.session.connection_count > 0  # type: ignore[attr-defined]
+        connection = Connection()
+        connection.hurry()
+        self._feed.wanted = lambda: connection.open
         self._shown, self._feed.problems, self._waiting = self._opening, self._feed.problems | self._waiting, {}
         if self.state.worker:
             self._feed.refresh()
@@ -148,7 +155,7 @@ class LessonView(pn.viewable.Viewer):
         try:
             store = await in_thread("exports", Store, self.state.copy())
             with closing(store.fill()) as steps:
-                while done := await in_thread("exports", list, islice(steps, 8)):
+                while done := await in_thread("exports", lambda: list(islice(steps, 8))):
                     if not self._feed.wanted():
                         return
                     self._send(progress=done[-1] / store.total)
@@ -160,5 +167,7 @@ class LessonView(pn.viewable.Viewer):
             self._exporting = False
 
 
-def _joined(frame: Encoded) -> dict[str, orjson.Fragment]:
-    return {name: orjson.Fragment(part) for name, part in frame.items()}
+def _difference(old: Encoded, new: Encoded) -> dict[str, object]:
+    """Parts travel as JSON text, so that the browser can tell when it already has one."""
+    changed = {name: part.decode() for name, part in new.items() if old.get(name) != part}
+    return {"parts": changed, "gone": [name for name in old if name not in new]}

@@ -12,7 +12,7 @@ Function = Callable[[Floats], Any]
 
 
 def _sigmoid(x: Floats) -> Floats:
-    return np.asarray(1 + np.tanh(x / 2)) / 2
+    return np.asarray((1 + np.tanh(x / 2)) / 2)
 
 
 def _clip(low: float, high: float) -> Function:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, cast, get_args
 
-from core.axes import Bins, Border, Resample, Transposed, Window
+from core.axes import Bins, Border, Resample, TorchResample, Transposed, Window
 from core.base import Floats, InputError, Pair
 from core.layers import (
     IDENTITY,
@@ -141,11 +141,13 @@ def upsample(
         elif recompute_scale_factor and value % 1:
             raise InputError("with recompute_scale_factor and a fractional factor, give size instead")
         else:
-            amount = {"scale": Fraction(value).limit_denominator(2**12)}
+            amount = {"scale": Fraction(value).limit_denominator(10**6)}
         if mode == linear:
-            return Resample(**amount, grid="align_corners" if align_corners else "half_pixel", pick="linear")
+            return TorchResample(**amount, grid="align_corners" if align_corners else "half_pixel", pick="linear")
         return (
-            Resample(**amount) if mode == "nearest" else Resample(**amount, grid="half_pixel", pick="round_prefer_ceil")
+            TorchResample(**amount)
+            if mode == "nearest"
+            else TorchResample(**amount, grid="half_pixel", pick="round_prefer_ceil")
         )
 
     *_, rows, cols = Resample(), *map(axis, _each("size or scale_factor", scale_factor if size is None else size, dims))
@@ -153,7 +155,8 @@ def upsample(
 
 
 def pad(border: Border, dims: int, /, padding: object) -> Layer:
-    left, right, top, bottom, *_ = *(_whole("padding", p, -(2**14)) for p in _each("padding", padding, 2 * dims)), 0, 0
+    least = 0 if border == "circular" else -(2**14)  # the others may crop
+    left, right, top, bottom, *_ = *(_whole("padding", p, least) for p in _each("padding", padding, 2 * dims)), 0, 0
     return Pad(Window(before=top, after=bottom, border=border), Window(before=left, after=right, border=border))
 
 

@@ -41,6 +41,7 @@ class App {
       new ResizeObserver(() => parent.postMessage({shiftlensHeight: Math.ceil(root.scrollHeight)}, "*")).observe(root)
     }
     addEventListener("pointerdown", event => this.foldAway(event))
+    for (const type of ["pointerover", "focusin"]) root.addEventListener(type, event => this.aim(event.target.closest("[data-foresee]")))
     root.onkeydown = event => event.key === "Escape" && this.foldAway()
     source.start(this.link)
     this.restorePicture()
@@ -73,26 +74,34 @@ class App {
 
   /** `answered` says that this frame is the reply to the last change that was asked for. */
   show(frame, {problems = {}, asked = {}, answered = false} = {}) {
-    const first = !this.frame.settings
+    const first = !this.frame.settings, names = Object.keys({...frame, ...this.frame})
+    const same = !first && !this.awaited && !Object.keys(problems).length && names.every(name => frame[name] === this.frame[name])
     this.frame = frame
     if (this.restoring) delete problems.image
     Object.assign(this.problems, problems)
     if (Object.keys(problems).length) this.refused = problems.state ? (first ? this.link : asked) : {}
     for (const figure of this.figures.values()) figure.update(frame)
     if (this.awaited && frame.settings && (answered || first)) this.pinAwaited()
-    this.draw()
+    if (!same || this.cleared) this.draw()
     this.writeAddress()
+    if (answered) this.aim(this.aimed)
     if (frame.own && frame.own !== this.savedPicture) this.keepPicture(this.savedPicture = frame.own)
   }
 
   draw() {
+    this.cleared = false
     patch(this.root, article(this))
     for (const figure of this.figures.values()) figure.draw()
   }
 
   set(changes) {
-    Object.assign(this, {problems: {}, refused: {}})
+    Object.assign(this, {problems: {}, refused: {}, cleared: true})
     this.source.set(changes)
+  }
+
+  aim(control) {
+    this.aimed = control
+    if (control?.dataset.foresee) this.source.foresee(JSON.parse(control.dataset.foresee))
   }
 
   takeStep({settings, figure, cell}) {

@@ -2,6 +2,7 @@
 
 import {icon} from "./dom.js";
 
+const MOST_FORESEEN = 6
 const MOVES = [["left", "right", -1, "M13 8H3M7 4 3 8l4 4"], ["right", "right", 1, "M3 8h10M9 4l4 4-4 4"],
   ["up", "down", -1, "M8 13V3M4 7l4-4 4 4"], ["down", "down", 1, "M8 3v10M4 9l4 4 4-4"]]
 
@@ -17,11 +18,13 @@ export function controlTags(app) {
       if (look === "editor") return editor(app, {name, label: about.label, ...rest})
       const options = about.options.filter(([choice]) => choice === value || app.source.offers({[name]: choice}))
       if (options.length < 2) return look === "inline" ? text : labelled(about.label, about.doc, ["span.plain", {}, options[0]?.[1] ?? value])
-      const menu = ["select", {"aria-label": about.label, value, onchange: event => pick(event.target.value)},
+      const others = options.filter(([choice]) => choice !== value).map(([choice]) => ({[name]: choice}))
+      const ahead = {"data-foresee": others.length <= MOST_FORESEEN && JSON.stringify(others)}
+      const menu = ["select", {...ahead, "aria-label": about.label, value, onchange: event => pick(event.target.value)},
         ...options.map(([choice, label]) => ["option", {value: choice}, label])]
       if (look === "inline") return ["span.inline", {title: about.doc}, text, menu]
       if (look === "menu") return ["label.control", {title: about.doc}, ["span.label", {}, about.label], menu]
-      return labelled(about.label, about.doc, ["div.segments", {}, ...options.map(([choice, label]) =>
+      return labelled(about.label, about.doc, ["div.segments", ahead, ...options.map(([choice, label]) =>
         ["button", {"aria-pressed": String(choice === value), onclick: () => pick(choice)}, label])])
     },
     shift: () => app.frame.settings && shiftPad(app),
@@ -43,15 +46,16 @@ function shiftPad(app) {
     "aria-label": `Shift ${way}`, "aria-disabled": String(!offered[i]),
     onclick: () => app.source.offers(step(name, by)) && app.set(step(name, by)),
   }, icon(arrow)]).filter((_, i) => offered[i] || offered[i ^ 1])
+  const steps = MOVES.filter((_, i) => offered[i]).map(([, name, by]) => step(name, by))
   const amount = (name, on, back) => `${Math.abs(app.frame.settings[name])} ${app.frame.settings[name] < 0 ? back : on}`
   return labelled("Shift", "Move the picture, a pixel a press.", ["div.shift", {},
-    buttons.length > 0 && ["div.segments", {}, ...buttons],
+    buttons.length > 0 && ["div.segments", {"data-foresee": JSON.stringify(steps)}, ...buttons],
     ["span.plain", {}, `${amount("right", "right", "left")}, ${amount("down", "down", "up")}`],
   ])
 }
 
 /** Text that is applied as a whole. What was typed stays put if it is refused. */
-function editor(app, {name, label, text, rows, also}) {
+function editor(app, {name, label, text, rows, also, beside}) {
   const value = app.refused[name] ?? app.frame[text]
   if (!app.source.connected) {
     return ["div.control.editor", {}, ["span.label", {}, label], ["pre", {tabindex: 0, role: "region", "aria-label": label}, value]]
@@ -65,6 +69,7 @@ function editor(app, {name, label, text, rows, also}) {
     ["div.row", {},
       also && ["label.row", {}, ["span.label", {}, app.frame.controls[also].label], ["input", {name: also, size: 8, value: app.frame[`${also}-text`]}]],
       ["button.action", {title: "Ctrl+Enter"}, "Apply"],
+      beside,
     ],
   ]
 }

@@ -128,9 +128,8 @@ export class Figure {
     const lighting = {lit: trace.lit(map.node), role: "field", shade}
     if (map.node > 0) return lighting
     const [[top, bottom], [left, right]] = this.graph.nodes[trace.node].spans.map((ends, axis) => ends.map(end => end[axis ? trace.col : trace.row]))
-    const pool = [...this.maps.values()].find(other => other.winners && other.side === map.side)
-    const winners = pool?.winners.filter((winner, i) => winner >= 0 && trace.lit(pool.node).counts[i] > 0)
-    return {...lighting, winners, span: this.app.frame.planes && top !== null && left !== null && [left, top, right + 1, bottom + 1]}
+    const winner = trace.map.winners?.[trace.row * trace.map.shape[1] + trace.col]
+    return {...lighting, winner, span: this.app.frame.planes && top !== null && left !== null && [left, top, right + 1, bottom + 1]}
   }
 
   /** With no twin to trace: where the traced window's pixels lie in the other picture. */

@@ -61,7 +61,7 @@ function arithmetic(figure, trace) {
     steps.push(sign("×"), grid("weights", operation.weights.map(weight => [times(weight, 1)])), sign("="), grid("products", products))
   }
   const title = `${trace.map.label}, ${place(trace)}${inputs[0].node && trace.map.notes ? `, from the ${inputs[0].label.toLowerCase()}` : ""}`
-  return [cols.length > 3 ? "div.sum.wide" : "div.sum", {},
+  return [`div.sum${cols.length > 3 ? ".wide" : ""}${trace.pane === figure.cell.pane ? "" : ".twin"}`, {},
     ["p.caption", {}, title],
     ["div.working", {}, ...steps, ["p.result", {}, ["small", {}, ` ${operation.name} = `], ["strong", {}, shown(trace.map, trace)]]],
   ]

@@ -12,6 +12,14 @@ export function lattice([height, width]) {
   return d
 }
 
+export function filled(counts, width, [left, top, right, bottom]) {
+  let d = ""
+  for (let row = top; row < bottom; row++) {
+    for (let col = left; col < right; col++) if (counts[row * width + col] > 0) d += square(row, col)
+  }
+  return d
+}
+
 /** The edges between lit and unlit cells. */
 export function outline(counts, width, [left, top, right, bottom]) {
   const lit = (row, col) => row >= top && row < bottom && col >= left && col < right && counts[row * width + col] > 0
@@ -26,4 +34,4 @@ export function outline(counts, width, [left, top, right, bottom]) {
 }
 
 /** A stroke over a halo, so that it shows on any cell. */
-export const stroked = (kind, d) => [`g.${kind}`, {}, ["path.halo", {d: d || null}], ["path", {d: d || null, "data-mark": kind}]]
+export const stroked = (kind, d) => d ? [`g.${kind}`, {}, ["path.halo", {d}], ["path", {d, "data-mark": kind}]] : null

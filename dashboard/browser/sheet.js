@@ -1,7 +1,7 @@
 // One map on the page: its picture, and over that the grid, the printed values and the highlight.
 
 import {clamp, figures, kept, patch} from "./dom.js";
-import {box, lattice, outline, ring, square, stroked} from "./shapes.js";
+import {box, filled, lattice, outline, ring, square, stroked} from "./shapes.js";
 
 const OUTLINED_SIDE = 96 // on finer maps a cell is thinner than its outline
 const channels = hex => [1, 3, 5].map(i => parseInt(hex.slice(i, i + 2), 16))
@@ -12,10 +12,11 @@ export class Sheet {
   constructor(page, {plot = null, detailed = true} = {}) {
     Object.assign(this, {page, plot, detailed})
     this.picture = plot ? kept(["div.picture", {inert: true}, plot.element]) : kept(["canvas.picture", {}])
-    this.wash = kept(["canvas.wash", {}])
+    this.wash = kept(["canvas.wash", {hidden: true}])
     this.still = kept(["svg.still", {preserveAspectRatio: "none", "aria-hidden": "true"}])
+    this.print = kept(["div.print", {"aria-hidden": "true"}])
     this.marks = kept(["svg.marks", {preserveAspectRatio: "none", "aria-hidden": "true"}])
-    this.element = kept(["div.cells", {}, this.picture, this.wash, this.still, this.marks])
+    this.element = kept(["div.cells", {}, this.picture, this.wash, this.still, this.marks, this.print])
   }
 
   show(map) {
@@ -33,8 +34,8 @@ export class Sheet {
     patch(this.still, [
       ["path.lattice", {d: Math.max(height, width) <= 64 ? lattice(map.shape) : null}],
       ["g", {}, ...Object.entries(map.marks ?? {}).map(([kind, letters]) => stroked(kind, this.marked(kind, letters)))],
-      ["g", {}, ...this.printed()],
     ])
+    patch(this.print, [this.printed()])
   }
 
   /** The one place where a frame's values enter a plot, live or in a snapshot. */
@@ -67,31 +68,32 @@ export class Sheet {
 
   /** Values, where they fit their cells. A map that is mostly zeros prints only the rest. */
   printed() {
-    const {shape, values, scale, captions} = this.map, side = Math.max(...shape)
-    if (!this.detailed || !values || side > 16) return []
-    const texts = captions ?? values.map(value => figures(value && Number(value.toFixed(2))).replace(/^(−?)0\./, "$1."))
-    const longest = Math.max(...texts.map(text => text.length)), size = Math.min(longest > 1 ? 0.46 : 0.68, 1.5 / longest)
-    if (size / side < 0.036) return []
+    const {shape: [height, width], values, scale, captions} = this.map, side = Math.max(height, width)
+    if (!this.detailed || !values || side > 16) return null
+    const texts = captions ?? values.map(value => figures(Number(value.toFixed(2))).replace(/^(−?)0\./, "$1."))
+    const longest = Math.max(...texts.map(text => text.length)), size = Math.min(longest > 1 || captions ? 0.42 : 0.64, 1.3 / longest)
+    if (size / side < 0.036) return null
     const sparse = !captions && side > 6 && values.filter(Boolean).length < values.length / 4
-    return values.flatMap((value, i) => {
-      if (sparse && !value) return []
+    const style = `grid-template:repeat(${height},1fr)/repeat(${width},1fr);font-size:min(${100 * size / width}cqw,16px)`
+    return ["div", {style}, ...values.map((value, i) => {
       const [r, g, b] = channels(this.page.scales[scale[0]][this.shadeOf(value)])
-      const place = {x: i % shape[1] + 0.5, y: Math.floor(i / shape[1]) + 0.5, "font-size": Math.min(size, side / 14)}
-      return [[0.3 * r + 0.59 * g + 0.11 * b < 125 ? "text.on-dark" : "text", place, texts[i]]]
-    })
+      return [0.3 * r + 0.59 * g + 0.11 * b < 118 ? "span.on-dark" : "span", {}, sparse && !value ? "" : texts[i]]
+    })]
   }
 
   /** Draw this map's share of a trace. */
-  light({unit, lit, role, shade, span, winners = [], ghost}) {
+  light({unit, lit, role, shade, span, winner, ghost}) {
     const width = this.map.shape[1], fine = Math.max(...this.map.shape) > OUTLINED_SIDE
-    this.lightCells(lit, role, shade)
+    const washed = shade || fine, clear = Math.max(...this.map.shape) / 70 // the span's dashes stand just clear of the field's outline
+    this.lightCells(washed && lit, role, shade)
     const edges = cells => !cells?.box ? "" : fine ? (shade && role === "field" ? "" : box(...cells.box)) : outline(cells.counts, width, cells.box)
     patch(this.marks, [
-      stroked("span", span && box(...span)),
+      [`path.fill.${role}`, {d: !washed && lit?.box ? filled(lit.counts, width, lit.box) : null}],
+      stroked("span", span && box(...span.map((edge, i) => edge + (i < 2 ? -clear : clear)))),
       stroked("ghost", edges(ghost)),
       stroked("field", role === "field" && edges(lit)),
       stroked("reach", role === "reach" && edges(lit)),
-      stroked("winner", winners.map(i => ring(Math.floor(i / width), i % width)).join("")),
+      stroked("winner", winner >= 0 && ring(Math.floor(winner / width), winner % width)),
       stroked("unit", unit && square(unit.row, unit.col)),
     ])
   }
@@ -100,6 +102,7 @@ export class Sheet {
     if (!lit?.box && !this.washed) return
     const pixels = new Uint32Array(this.tint.data.buffer).fill(0), width = this.map.shape[1]
     this.washed = Boolean(lit?.box)
+    this.wash.hidden = !this.washed
     if (this.washed) {
       const colour = opaque(this.page.washes[role]) & 0xffffff, {counts, most, box: [left, top, right, bottom]} = lit
       for (let row = top; row < bottom; row++) {

@@ -54,7 +54,7 @@ export class SideView {
       paths.cell += box(x(0), top, x(across), bottom)
       for (let col = 1; col < across && across <= 64; col++) paths.cell += `M${x(col)} ${top}V${bottom}`
       const role = map.node > trace?.node ? "reach" : map.node === trace?.node && map.node > 0 ? "unit" : "field"
-      for (const [first, last] of across <= 64 ? lit.map(col => [col, col]) : runs(lit)) paths[role] += box(x(first), top, x(last + 1), bottom)
+      for (const [first, last] of across <= 32 ? lit.map(col => [col, col]) : runs(lit)) paths[role] += box(x(first), top, x(last + 1), bottom)
       if (i > 0 && lit.length) this.join(row, rows[i - 1], role === "reach", paths)
     })
     patch(this.lines, Object.entries(paths).map(([kind, d]) => [`path.${kind}`, {d: d || null, "data-mark": kind}]))

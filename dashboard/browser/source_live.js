@@ -1,10 +1,12 @@
 // Frames from a Python server.
 
+const REMEMBERED = 300 // parts
 const PIECE = 2 ** 19 // bytes of an upload per message
 
 export class LiveSource {
   constructor(app, model) {
     Object.assign(this, {app, model, connected: true, sent: 0, pending: {}, base: app.page.defaults})
+    Object.assign(this, {confirmed: {}, foreseen: new Map(), parsed: new Map()})
     model.on("msg:custom", text => this.receive(JSON.parse(text)))
     model.document.on_event("connection_lost", () => {
       Object.assign(this, {connected: false, lost: true, pending: {}})
@@ -14,7 +16,7 @@ export class LiveSource {
   }
 
   start() {
-    this.app.show(JSON.parse(this.model.opening))
+    this.app.show(this.confirmed = this.changedBy(JSON.parse(this.model.opening)))
     this.send({ready: true})
   }
 
@@ -30,8 +32,35 @@ export class LiveSource {
 
   /** Until they are answered, changes count as made, so that quick presses add up. */
   set(changes) {
-    Object.assign(this.pending, changes)
+    const frame = this.foreseen.get(this.keyOf(changes))
+    this.foreseen.clear()
+    Object.assign(this.pending, frame?.settings ?? changes)
     this.send({set: changes, number: ++this.sent})
+    if (frame) this.app.show(frame)
+  }
+
+  /** Fetch the frames behind the control that a visitor is about to press, so that the press waits for nothing. */
+  foresee(options) {
+    const wanted = options.map(changes => [this.keyOf(changes), changes]).filter(([key]) => !this.foreseen.has(key))
+    if (!wanted.length || Object.keys(this.pending).length) return
+    for (const [key] of wanted) this.foreseen.set(key, null)
+    this.send({foresee: Object.fromEntries(wanted)})
+  }
+
+  keyOf(changes) {
+    return JSON.stringify({...this.app.settings, ...changes})
+  }
+
+  /** The server's last frame with a message's parts in it. Equal parts are one object, so nothing is drawn twice. */
+  changedBy({parts, gone}) {
+    const frame = {...this.confirmed}
+    for (const name of gone) delete frame[name]
+    for (const [name, text] of Object.entries(parts)) {
+      if (!this.parsed.has(text)) this.parsed.set(text, JSON.parse(text))
+      frame[name] = this.parsed.get(text)
+      if (this.parsed.size > REMEMBERED) this.parsed.delete(this.parsed.keys().next().value)
+    }
+    return frame
   }
 
   /** After the highlight is painted, and only the latest. */
@@ -45,11 +74,15 @@ export class LiveSource {
 
   receive(message) {
     const {app} = this
-    if (message.parts) {
-      const frame = {...app.frame, ...message.parts}, asked = this.pending, answered = message.answers === this.sent
-      for (const name of message.gone) delete frame[name]
-      if (answered) this.pending = {}
-      app.show(frame, {problems: message.problems, asked, answered})
+    if (message.foreseen) {
+      if (this.foreseen.has(message.foreseen)) this.foreseen.set(message.foreseen, this.changedBy(message))
+    } else if (message.parts) {
+      const asked = this.pending
+      this.confirmed = this.changedBy(message)
+      this.foreseen.clear()
+      if (message.answers !== this.sent) return // a later press is still on its way
+      this.pending = {}
+      app.show(this.confirmed, {problems: message.problems, asked, answered: true})
     } else if (message.point) {
       const {figure, ...cell} = message.point
       app.pointFromPython(figure, cell)

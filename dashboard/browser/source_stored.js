@@ -47,5 +47,7 @@ export class StoredSource {
     if (this.offers(changes)) this.app.show(this.frame(this.find({...this.app.settings, ...changes})), {answered: true})
   }
 
+  foresee() {} // every frame is here already
+
   point() {} // no Python is listening
 }

@@ -9,7 +9,7 @@ const DRAG = 4 // px that a press may stray and still be a click
 
 export class Stack {
   constructor(figure) {
-    Object.assign(this, {figure, sheets: new Map(), planes: [], turn: -0.42, tilt: 0.5, size: [0, 0]})
+    Object.assign(this, {figure, sheets: new Map(), planes: [], turn: -0.42, tilt: null, size: [0, 0]})
     this.deck = kept(["div.deck", {}])
     this.lines = kept(["svg.lines", {"aria-hidden": "true"}])
     this.element = kept(["div.stack", {
@@ -39,9 +39,14 @@ export class Stack {
     return this.element
   }
 
+  /** Until it is turned by hand, a tall stack is seen from lower down. */
+  get tilted() {
+    return this.tilt ?? (this.planes.length > 3 ? 0.38 : 0.5)
+  }
+
   /** Fit the maps into the view. Two never overlap; more may, a little. */
   place(draw = true) {
-    const [width, height] = this.size, count = this.planes.length, squash = Math.sin(this.tilt)
+    const [width, height] = this.size, count = this.planes.length, squash = Math.sin(this.tilted)
     const apart = count > 2 ? 0.68 : 1
     const diagonal = Math.min(width - 110, (height - 16) / (squash * (1 + (count - 1) * apart)))
     const scale = Math.max(diagonal, 0) / Math.SQRT2 / SHEET_SIDE, reach = (height - 16 - diagonal * squash) / 2
@@ -90,7 +95,7 @@ export class Stack {
   }
 
   grab(event) {
-    this.held = {x: event.clientX, y: event.clientY, turn: this.turn, tilt: this.tilt, dragged: false}
+    this.held = {x: event.clientX, y: event.clientY, turn: this.turn, tilt: this.tilted, dragged: false}
     this.element.setPointerCapture(event.pointerId)
   }
 
@@ -112,7 +117,7 @@ export class Stack {
     const step = ARROWS[event.key]
     if (!step) return
     event.preventDefault()
-    this.look(this.turn - step[1] / 8, this.tilt + step[0] / 12)
+    this.look(this.turn - step[1] / 8, this.tilted + step[0] / 12)
   }
 
   look(turn, tilt) {

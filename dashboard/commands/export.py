@@ -10,12 +10,14 @@ from tqdm import tqdm
 
 from core.base import InputError
 from dashboard.commands.terminal import MAX_TEXT_BYTES, is_file, read_file
+from dashboard.frame import Frame
 from dashboard.layout import view_options
 from dashboard.lesson import OWN, Lesson, Unavailable
 from dashboard.lessons import LESSONS
 from dashboard.links import open_link
 from dashboard.markup import plain
 from dashboard.store import Store
+from dashboard.words import extent
 from data.tables import decode
 
 _OURS = b'<meta name="generator" content="shiftlens">'
@@ -75,7 +77,17 @@ def _open(lesson_or_link: str, assignments: list[str]) -> tuple[Lesson, dict[str
             raise InputError(f"The {state.slug} lesson takes no {kind}.")
         brought = state.read_upload(kind, Path(file).name, read_file(file, state.upload_limits[kind]))
         state.param.update({name: value for name, value in brought.items() if name not in settings or value == OWN})
+    if "unit" in view:
+        _check_unit(state.draft(), view)
     return state, view
+
+
+def _check_unit(frame: Frame, view: dict[str, str]) -> None:
+    figure = view.get("figure", "maps") if view.get("embed") == "1" else "maps"
+    pane = view.get("pane") or frame.get(f"start:{figure}", [""])[0]
+    shape = frame.get(f"map:{pane}", {}).get("shape", (0, 0))
+    if any(int(at) >= n for at, n in zip(view["unit"].split(","), shape, strict=True)):
+        raise InputError(f"unit cannot be “{view['unit']}”. Pane “{pane}” is {extent(shape)}, counted from 0.")
 
 
 def _packed(store: Store, view: dict[str, str]) -> str:

@@ -86,7 +86,7 @@ class Equivariance(KernelLesson):
             ),
         ),
         "dense": Figure(
-            "A dense layer, on the 16×16 duck",
+            "Dense layer, 16×16 duck",
             el(
                 "div",
                 el("div.panes.two", pane("dense-input"), pane("dense-weights")),

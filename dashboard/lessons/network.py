@@ -39,10 +39,10 @@ MAX_TABLE_ENTRIES = 2_000_000
 MAX_VALUED_CELLS, MAX_VALUED_TAPS = 5_000_000, 50_000_000
 """Past either, over all layers, the page shows geometry alone."""
 MAX_MODEL_BYTES = 200_000_000
+_OPEN_MODEL = el("upload", kind="model", label="Open ONNX")
 _EDITOR = el(
     "div.source",
-    control("network", "editor", label="Listing", text="listing", rows=14, also="size"),
-    el("upload", kind="model", label="Open an ONNX model"),
+    control("network", "editor", label="Listing", text="listing", rows=8, also="size", beside=_OPEN_MODEL),
     el("p.fine", part("weights")),
 )
 

@@ -68,7 +68,8 @@ class Study:
         return el(
             "span",
             strong(f"r = {per_axis(stage.r[skip:])}"),
-            f" at {stage.node.name}, with jump {per_axis(stage.jump[skip:])}. This unit reads ",
+            " at the widest" * any(np.ptp(last - first) != 0 for first, last in stage.spans),
+            f" in {stage.node.name}, with jump {per_axis(stage.jump[skip:])}. This unit reads ",
             el("strong", slot("pixels", count(self.pixels[index], "pixel"))),
             ".",
         )

@@ -87,7 +87,7 @@ class Pooling(ShiftLesson):
             "One row, window 2, stride 2",
             el("div", _strip("original"), _strip("shifted"), readout("summary"), readout("unit")),
         ),
-        "table": Figure("Outputs that a 1 px shift changes", el("div", part("table"), readout("summary"))),
+        "table": Figure("What a 1 px shift changes", el("div", part("table"), readout("summary"))),
     }
     steps = (
         Step("The row, moved 1", "The 9 stays in its window and the 1 loses to the 4.", {"image": "row"}),
@@ -169,7 +169,9 @@ class Pooling(ShiftLesson):
         network = Network.chain(*_layers(self.mode, Window(), Window(2, 2)))
         stages = lay_out(network, (1, len(WORKED_ROW)))
         steps = list(compare(network, stages, np.array([[WORKED_ROW]]), (0, self.right), self.fill))
-        before, after = (f"[{', '.join(map(number, row.ravel()))}]" for row in (steps[-1].original, steps[-1].shifted))
+        before, after = (
+            f"[{', '.join(map(number, row.ravel().tolist()))}]" for row in (steps[-1].original, steps[-1].shifted)
+        )
         return {
             **_pooled_parts(steps, self.mode, ("grey", 0, max(WORKED_ROW)), "row"),
             "graph:row": _graph(stages),
@@ -207,25 +209,22 @@ def _graph(stages: list[Stage]) -> object:
 
 def _pooled_parts(steps: list[Comparison], mode: str, scale: Scale, figure: str) -> Frame:
     """Every map of one figure. With blur, the maxima between picture and output have no pane."""
-    pixels, first = steps[0], steps[1].stage.node.layer
-    prefix = "" if figure == "maps" else f"{figure}-"
-    pictures = {"shifted": pixels.shifted, "original": pixels.original}
-    winners = {side: first.winners(x)[0] for side, x in pictures.items()} if isinstance(first, MaxPool) else {}
-    reasons = _reasons(steps, winners["original"] if mode == "max" else None)
+    pixels, layer = steps[0], steps[-1].stage.node.layer
+    prefix, noun = ("", "image") if figure == "maps" else (f"{figure}-", "row")
+    sides = {"shifted": [step.shifted for step in steps], "original": [step.original for step in steps]}
+    winners = {side: layer.winners(maps[0])[0] for side, maps in sides.items()} if isinstance(layer, MaxPool) else {}
+    reasons = _reasons(steps, winners.get("original"))
     pixel_twins = twin_tables(pixels, f"{prefix}original", f"{prefix}shifted")
     frame: Frame = {}
-    for side, other, pixel_twin in zip(pictures, reversed(pictures), pixel_twins, strict=True):
-        maps = [step.shifted if side == "shifted" else step.original for step in steps]
-        title, noun = side.capitalize(), "image" if figure == "maps" else "row"
-        about: dict[str, object] = {"figure": figure, "side": side}
-        frame |= map_parts(prefix + side, f"{title} {noun}", maps[0], scale, **about, twin=pixel_twin)
-        won = {"winners": winners[side].ravel()} if winners else {}
+    for (side, maps), other, pixel_twin in zip(sides.items(), reversed(sides), pixel_twins, strict=True):
+        name, title, about = prefix + side, side.capitalize(), {"figure": figure, "side": side}
+        frame |= map_parts(name, f"{title} {noun}", maps[0], scale, **about, twin=pixel_twin)
         if mode == "blur":
-            frame |= map_parts(f"{prefix}{side}-maxima", "Maxima", maps[1], scale, **about, node=1, **won)
+            frame |= map_parts(f"{name}-maxima", "Maxima", maps[1], scale, **about, node=1)
         frame |= map_parts(
-            f"{prefix}{side}-output", f"{title}, pooled", maps[-1], scale, **about, node=len(steps) - 1,
+            f"{name}-output", f"{title}, pooled", maps[-1], scale, **about, node=len(steps) - 1,
             twin=twin(f"{prefix}{other}-output"), letters=reasons, notes=NOTES[mode],
-            marks={"changed": "ud"} if side == "shifted" else {}, **(won if mode == "max" else {}),
+            marks={"changed": "ud"} if side == "shifted" else {}, winners=winners[side].ravel() if winners else None,
         )  # fmt: skip
     return frame
 

@@ -1,0 +1,1 @@
+"""Timings of every lesson and command: `python -m benchmark`."""

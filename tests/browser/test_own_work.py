@@ -1,0 +1,173 @@
+"""Listings, models, pictures, kernels and photos that visitors bring."""
+
+import re
+from urllib.parse import quote
+
+import numpy as np
+import onnx
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmark.server import ROOT, panel_serve
+from data.sweep import FOLDER
+from tests.test_against_torch import CASES
+
+MODELS = ROOT / "tests/fixtures/onnx"
+HOSTILE = "<img src=x onerror=console.error(1)>"
+
+
+def apply(lens, listing, size=None):
+    lens.page.get_by_label("Listing").fill(listing)
+    if size:
+        lens.page.get_by_label("Input size").fill(size)
+    lens.page.get_by_label("Listing").press("Control+Enter")
+
+
+def amber(lens):
+    """The opacity of the shading over each pixel."""
+    read = "canvas => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data]"
+    return np.array(lens.pane("original").locator(".wash").evaluate(read))[3::4]
+
+
+def test_the_browser_lights_the_fields_that_pytorch_measured(visit):
+    lens = visit("lesson=network")
+    cases = [case for case in CASES["stacks"][:400] if case["listing"].count("\n") > 2][:20]
+    for case in cases:
+        (height, width), (rows, cols) = np.shape(case["input"]), np.shape(case["output"])
+        apply(lens, case["listing"], f"{height}x{width}")
+        lens.page.wait_for_function(
+            "text => new URLSearchParams(location.search).get('network') === text", arg=case["listing"]
+        )
+        for row, col in {(0, cols - 1), (rows // 2, cols // 3)}:
+            lens.hover("original-output", row, col)
+            assert np.packbits(amber(lens) > 0).tobytes().hex() == case["fields"][row * cols + col], case["listing"]
+
+
+def test_the_centre_of_a_field_counts_for_more(visit):
+    lens = visit(f"lesson=network&size=5&network={quote('Conv2d(1,1,3);Conv2d(1,1,3)')}")
+    shade = amber(lens).reshape(5, 5)
+    assert 0 < shade[0, 0] < shade[0, 1] < shade[1, 1] < shade[2, 2]
+
+
+def test_a_bad_listing_stays_in_the_editor_over_the_last_good_figure(visit):
+    lens = visit("lesson=network&network=resnet50")
+    expect(lens.summary).to_contain_text("r = 427")
+    apply(lens, text := f"ReLU()  # {HOSTILE}\nConv2d(1, 1, 3, stride=0)")
+    expect(lens.alert).to_contain_text("Line 2, Conv2d: stride must be")
+    expect(lens.page.get_by_label("Listing")).to_have_value(text)
+    lens.button("Shift right").click()
+    expect(lens.page.locator(".verdict")).to_contain_text("2 px right")
+    expect(lens.page.get_by_label("Listing")).to_have_value(text)
+    expect(lens.summary).to_contain_text("r = 427")
+
+
+def test_a_links_bad_listing_is_put_in_the_editor(visit):
+    lens = visit(f"lesson=network&network={quote('Conv3d(1, 1, 3)')}")
+    expect(lens.alert).to_contain_text("Conv3d: unknown layer")
+    expect(lens.page.get_by_label("Listing")).to_have_value("Conv3d(1, 1, 3)")
+
+
+def test_the_table_picks_a_layer_and_the_heat_map_a_shift(visit):
+    lens = visit("lesson=network")
+    lens.button("conv2").click()
+    expect(lens.summary).to_contain_text("r = 8 in conv2")
+    expect(lens.page.locator('[data-readout="table-summary"]')).to_contain_text("4 + 1 × (3 − 1) × 2 = 8")
+    lens.pane("heat").click(position=lens.place("heat", 6, 0))
+    expect(lens.page.locator(".verdict")).to_contain_text(re.compile("4 px left and 2 px down.*border"))
+
+
+def test_an_onnx_model_gives_geometry_and_no_values(visit):
+    lens = visit("lesson=network")
+    lens.page.get_by_label("Open ONNX").set_input_files(next(MODELS.glob("*resnet18*.onnx")))
+    expect(lens.summary).to_contain_text(re.compile("r = 435 .* jump 32"))
+    expect(lens.page.locator('[data-readout="heat-summary"]')).to_contain_text("multiples of 32 px")
+    expect(lens.unit).to_contain_text(re.compile(r"row 3, column 3\.\s*$"))
+    lens.page.get_by_label("Open ONNX").set_input_files(FOLDER / "cat.png")
+    expect(lens.alert).to_contain_text(re.compile("cat.png: .*ONNX"))
+
+
+def test_an_unknown_operator_is_named_over_the_layers_before_it(visit, tmp_path, refusal):
+    model = onnx.load(next(MODELS.glob("*resnet18*.onnx")), load_external_data=False)
+    next(node for node in model.graph.node if node.op_type == "MaxPool").op_type = "Mystery"
+    (path := tmp_path / "odd.onnx").write_bytes(model.SerializeToString())
+    assert "Mystery" in refusal("field", path)
+    lens = visit("lesson=network")
+    lens.page.get_by_label("Open ONNX").set_input_files(path)
+    expect(lens.alert).to_contain_text("Mystery")
+    expect(lens.summary).to_contain_text("r = 7")
+
+
+def test_a_large_photo_goes_up_in_pieces_and_into_the_snapshot(visit, tmp_path):
+    levels = np.random.default_rng(0).integers(0, 60, (2400, 4800, 3), np.uint8)
+    levels[:1200, :1200] = 255
+    Image.fromarray(levels).save(tmp_path / "wide.bmp")
+    lens = visit("lesson=pooling")
+    lens.more()
+    lens.page.get_by_label("Upload a picture").set_input_files(tmp_path / "wide.bmp")
+    expect(lens.summary).to_contain_text("of 32")
+    expect(lens.alert).to_contain_text("The link cannot carry your own picture")
+    lens.button("Share").click()
+    with lens.page.expect_download() as download:
+        lens.page.get_by_role("dialog").get_by_role("button", name="Download snapshot").click()
+    download.value.save_as(tmp_path / "mine.html")
+    saved = visit((tmp_path / "mine.html").as_uri())
+    assert np.argwhere(saved.drawn("original")[..., 0] > 200).max(axis=0).tolist() == [3, 3]
+    saved.button("Shift right").click()
+    expect(saved.summary).to_contain_text(re.compile("of 32 .* 2 px right"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [(b"1 2\n3", "[Rr]ow 1"), (bytes(41_000_000), "limit is 40 MB")], ids=["ragged", "large"]
+)
+def test_a_refused_file_is_named_as_text_and_the_page_lives_on(visit, content, message):
+    lens = visit("lesson=pooling")
+    lens.more()
+    lens.page.get_by_label("Upload a picture").set_input_files(
+        {"name": HOSTILE, "mimeType": "text/plain", "buffer": content}
+    )
+    expect(lens.alert).to_contain_text(re.compile(f"{re.escape(HOSTILE)}: .*{message}"))
+    lens.pick("Pooling", "Average")
+    expect(lens.summary).to_contain_text("40 of 64")
+
+
+def test_painting_and_a_typed_kernel(visit):
+    lens = visit("")
+    lens.more()
+    lens.pick("Paint on the original", "White")
+    lens.pane("original").click(position=lens.place("original", 1, 3))
+    expect(lens.unit).to_contain_text("row 1, column 3: 1.")
+    lens.page.get_by_label("Your own kernel").fill("1/2; −0,5\n0; 0")
+    lens.button("Apply").click()
+    expect(lens.summary).to_contain_text("of 961")
+    lens.hover("original-output", 1, 3)
+    expect(lens.unit).to_contain_text("+0.31")
+    lens.page.get_by_label("Your own kernel").fill("1 2\n3")
+    lens.button("Apply").click()
+    expect(lens.alert).to_contain_text("kernel cannot be")
+    expect(lens.page.get_by_label("Your own kernel")).to_have_value("1 2\n3")
+
+
+def test_the_classifier_opens_on_a_flip_and_follows_the_pointer(visit):
+    lens = visit("lesson=classifier")
+    expect(lens.summary).to_contain_text("37 of 112", timeout=120_000)
+    winners = lens.page.locator(".crops .bar.best")
+    expect(winners).to_have_text(["missile0.48", "drilling platform0.48"])
+    crop = lens.page.locator(".photo i").bounding_box()
+    lens.hover("answers", 0, 1)
+    expect(winners.first).to_contain_text("drilling platform")
+    assert lens.page.locator(".photo i").bounding_box()["x"] < crop["x"] - 3
+    lens.page.get_by_label("Upload a photo").set_input_files(FOLDER / "cat.png")
+    expect(lens.summary).to_contain_text("so far")
+    expect(lens.summary).to_contain_text("of 112", timeout=60_000)
+    expect(winners.first).to_contain_text(re.compile("cat|tabby"))
+
+
+def test_without_weights_the_classifier_says_what_to_do(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("SHIFTLENS_WEIGHTS", str(tmp_path))
+    with panel_serve("dashboard") as server:
+        lens = visit(f"{server.url}?lesson=classifier")
+        expect(lens.alert).to_contain_text("Get model.safetensors from")
+        lens.page.get_by_role("link", name="pooling").click()
+        expect(lens.summary).to_contain_text("10 of 64")
+        lens.page.close()

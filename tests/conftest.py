@@ -1,0 +1,58 @@
+import json
+import re
+
+import pytest
+from hypothesis import settings
+
+from benchmark.server import ROOT, panel_serve
+from dashboard.cli import main
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def live():
+    """The address of the literal `panel serve dashboard`."""
+    with panel_serve("dashboard") as server:
+        yield server.url
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `shiftlens` and returns what it prints, parsed if that is JSON."""
+
+    def run(*arguments):
+        assert main(list(map(str, arguments))) == 0
+        printed = capsys.readouterr().out
+        return json.loads(printed) if "--json" in arguments else printed
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Runs a `shiftlens` command that must fail, and returns its short message."""
+
+    def run(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        message = capsys.readouterr().err
+        assert status != 0
+        assert 1 <= len(message.splitlines()) <= 2
+        return message
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def documented():
+    """The first code block of a docs page that holds some text."""
+
+    def find(page, text):
+        blocks = re.findall(r"```\w*\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+        return next(block for block in blocks if text in block)
+
+    return find
