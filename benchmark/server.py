@@ -48,6 +48,6 @@ def running(command: list[str], port: int, path: str = "/", cwd: Path = ROOT) ->
 def panel_serve(app: str, *options: str, port: int = 0) -> Iterator[Server]:
     port = port or free_port()
     where = ["--address", "127.0.0.1", "--port", str(port), "--allow-websocket-origin", f"127.0.0.1:{port}"]
-    command = [str(BIN / "panel"), "serve", app, *where, "--log-level", "warning", *options]
+    command = [str(BIN / "panel"), "serve", app, *where, "--log-level", "error", *options]
     with running(command, port, f"/{Path(app).stem}") as server:
         yield server

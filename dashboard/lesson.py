@@ -136,6 +136,12 @@ class Lesson(param.Parameterized):  # type: ignore[misc]
                         setattr(self, name, next(iter(choices)))
         return problems
 
+    def restore(self, settings: Settings) -> None:
+        """Take settings that are each known to be good, and settle any clash between them as `apply` would."""
+        known = {name: {str(value): value for value in Lesson.choices(self, name)} for name in settings}
+        self.param.update({name: known[name].get(text, text) for name, text in settings.items()})
+        self.apply({})
+
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).param if name != "name"}
 

@@ -42,7 +42,7 @@ class Store:
         """Make the frames, in short steps. Yields how many of the `total` states are done."""
         walker = self.state.copy(aside=True)
         for done, settings in enumerate(self._plan()):
-            walker.apply(settings)
+            walker.restore(settings)
             settled = tuple(walker.settings.values())
             if settled not in self._frames:
                 try:

@@ -92,7 +92,29 @@ def test_five_hundred_layers_at_the_largest_size(command):
     assert (result["field_size"], len(result["pixels"])) == ([1001, 1001], 1001**2)
 
 
-values = st.sampled_from(["0", "1", "1", "2", "2", "3", "-1", "2.5", "1e999", "99999999", "None", "True", "'same'", "'x'", "(1,2)", "()", "(None,3)", "ReLU()", "[2]"])
+values = st.sampled_from(
+    [
+        "0",
+        "1",
+        "1",
+        "2",
+        "2",
+        "3",
+        "-1",
+        "2.5",
+        "1e999",
+        "99999999",
+        "None",
+        "True",
+        "'same'",
+        "'x'",
+        "(1,2)",
+        "()",
+        "(None,3)",
+        "ReLU()",
+        "[2]",
+    ]
+)
 keywords = st.sampled_from(["", "", "", "stride=", "padding=", "dilation=", "scale_factor=", "mode=", "eps=", "dims="])
 names = st.sampled_from([*LAYERS, "Residual", "Parallel", "Skip", "Sequential", "Flatten"])
 calls = st.recursive(

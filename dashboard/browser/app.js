@@ -40,9 +40,7 @@ class App {
     if (page.owner && parent !== window) {
       new ResizeObserver(() => parent.postMessage({shiftlensHeight: Math.ceil(root.scrollHeight)}, "*")).observe(root)
     }
-    addEventListener("pointerdown", event => this.foldAway(event))
     for (const type of ["pointerover", "focusin"]) root.addEventListener(type, event => this.aim(event.target.closest("[data-foresee]")))
-    root.onkeydown = event => event.key === "Escape" && this.foldAway()
     source.start(this.link)
     this.restorePicture()
   }
@@ -73,16 +71,16 @@ class App {
   }
 
   /** `answered` says that this frame is the reply to the last change that was asked for. */
-  show(frame, {problems = {}, asked = {}, answered = false} = {}) {
+  show(frame, {problems = {}, answered = false} = {}) {
     const first = !this.frame.settings, names = Object.keys({...frame, ...this.frame})
-    const same = !first && !this.awaited && !Object.keys(problems).length && names.every(name => frame[name] === this.frame[name])
+    const same = !first && !Object.keys(problems).length && names.every(name => frame[name] === this.frame[name])
     this.frame = frame
     if (this.restoring) delete problems.image
     Object.assign(this.problems, problems)
-    if (Object.keys(problems).length) this.refused = problems.state ? (first ? this.link : asked) : {}
+    if (first && Object.keys(problems).length) this.refused = {...this.link}
     for (const figure of this.figures.values()) figure.update(frame)
-    if (this.awaited && frame.settings && (answered || first)) this.pinAwaited()
     if (!same || this.cleared) this.draw()
+    if (this.awaited && frame.settings && (answered || first)) this.pinAwaited()
     this.writeAddress()
     if (answered) this.aim(this.aimed)
     if (frame.own && frame.own !== this.savedPicture) this.keepPicture(this.savedPicture = frame.own)
@@ -95,7 +93,8 @@ class App {
   }
 
   set(changes) {
-    Object.assign(this, {problems: {}, refused: {}, cleared: true})
+    Object.assign(this, {problems: {}, cleared: true})
+    for (const name of Object.keys(changes)) delete this.refused[name]
     this.source.set(changes)
   }
 
@@ -120,6 +119,7 @@ class App {
     if (figure.holds(cell)) figure.pin(cell)
     else if (map) this.problems.unit = `unit cannot be “${row},${col}”. The map is ${map.shape.join("×")}, counted from 0.`
     else this.problems.unit = pane ? `pane cannot be “${pane}”. This figure has no such pane.` : "unit: this figure has no map."
+    this.draw()
   }
 
   pointFromPython(name, {pane, row, col}) {
@@ -148,12 +148,6 @@ class App {
   report(status) {
     this.status = status
     this.draw()
-  }
-
-  foldAway(event) {
-    for (const drawer of this.root.querySelectorAll("details.more[open]")) {
-      if (!event?.composedPath().includes(drawer)) drawer.open = false
-    }
   }
 
   pickBrush(shade) {

@@ -10,16 +10,16 @@ export function article(app) {
   const figure = name => expand(["section.figure", {
     class: name === app.mainFigure ? "figure chosen" : "figure", "data-figure": name, "aria-label": page.figures[name].title,
   }, name !== "maps" && ["h2", {}, page.figures[name].title], page.figures[name].body], {...app.tags, ...app.figures.get(name).tags})
-  const [main, ...others] = embedded ? [app.mainFigure] : Object.keys(page.figures)
+  const shown = embedded ? [app.mainFigure] : Object.keys(page.figures), others = shown.filter(name => name !== "maps")
   return [
     !embedded && masthead(app),
     [page.owner ? "main" : "div", {},
-      embedded ? page.owner && ["h1.unseen", {}, page.figures[main].title] : ["div.lead.prose", {}, ["h1", {}, page.title], page.intro],
+      embedded ? page.owner && ["h1.unseen", {}, page.figures[app.mainFigure].title] : ["div.lead.prose", {}, ["h1", {}, page.title], page.intro],
       ["div.notices", {role: "alert"}, ...notices(app)],
       ["div.status", {role: "status"}, app.status && ["p", {}, app.status]],
       [others.length ? "div.stage.split" : "div.stage", {"data-lesson": page.lesson},
         expand(["div.controls", {}, ...page.controls], app.tags),
-        figure(main),
+        shown.includes("maps") && figure("maps"),
         others.length > 0 && ["div.beside", {}, ...others.map(figure)],
       ],
       !embedded && ["section.steps.prose", {}, ["h2", {}, "Try this"], ["ol", {}, ...page.steps.map(step => stepItem(app, step))]],

@@ -54,9 +54,9 @@ function shiftPad(app) {
   ])
 }
 
-/** Text that is applied as a whole. What was typed stays put if it is refused. */
+/** Text that is applied as a whole. Text that is refused stays in it, whether typed or from the link. */
 function editor(app, {name, label, text, rows, also, beside}) {
-  const value = app.refused[name] ?? app.frame[text]
+  const refused = app.refused[name], value = refused?.match(/[(\d]/) && refused !== app.frame.settings[name] ? refused : app.frame[text]
   if (!app.source.connected) {
     return ["div.control.editor", {}, ["span.label", {}, label], ["pre", {tabindex: 0, role: "region", "aria-label": label}, value]]
   }

@@ -35,7 +35,7 @@ function patchElement(old, [selector, given, ...children]) {
   patch(node, children)
   for (const name in {...before, ...after}) {
     const value = after[name]
-    if (name.startsWith("on")) node[name] = value ?? null
+    if (name.startsWith("on")) node[name] = value && (event => void value(event)) // a returned false would cancel the event
     else if (name === "value") {
       if (tag === "select" || value !== before.value) node.value = value ?? "" // typing is left alone
     } else if (value === before[name]) continue

@@ -9,11 +9,14 @@ export class Pane {
     const cells = this.sheet.element
     Object.assign(cells, {tabIndex: 0, role: "application", ariaRoleDescription: "map"})
     cells.dataset.pane = name
-    cells.onpointermove = event => this.move(event)
-    cells.onpointerdown = event => this.painting && this.move(event)
-    cells.onpointerleave = () => figure.hover(null)
-    cells.onclick = event => this.sheet.map && figure.pin(this.cellUnder(event))
-    cells.onkeydown = event => this.sheet.map && this.press(event)
+    const listeners = {
+      pointermove: event => this.move(event),
+      pointerdown: event => this.painting && this.move(event),
+      pointerleave: () => figure.hover(null),
+      click: event => figure.pin(this.cellUnder(event)),
+      keydown: event => this.press(event),
+    }
+    for (const [type, listener] of Object.entries(listeners)) cells.addEventListener(type, listener)
   }
 
   get painting() {
@@ -36,7 +39,6 @@ export class Pane {
   }
 
   move(event) {
-    if (!this.sheet.map) return
     const cell = this.cellUnder(event)
     if (this.painting && event.buttons) this.figure.app.paint(cell)
     if (event.pointerType !== "touch") this.figure.hover(cell)

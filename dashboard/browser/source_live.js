@@ -77,12 +77,11 @@ export class LiveSource {
     if (message.foreseen) {
       if (this.foreseen.has(message.foreseen)) this.foreseen.set(message.foreseen, this.changedBy(message))
     } else if (message.parts) {
-      const asked = this.pending
       this.confirmed = this.changedBy(message)
       this.foreseen.clear()
       if (message.answers !== this.sent) return // a later press is still on its way
       this.pending = {}
-      app.show(this.confirmed, {problems: message.problems, asked, answered: true})
+      app.show(this.confirmed, {problems: message.problems, answered: true})
     } else if (message.point) {
       const {figure, ...cell} = message.point
       app.pointFromPython(figure, cell)

@@ -67,7 +67,7 @@ def test_a_mkdocs_site_holds_a_lesson(new_page, site, host, documented, tmp_path
     shutil.copytree(site, tmp_path / "docs/lessons")
     frame = documented("docs/embedding.md", "<iframe").replace('"lessons/', '"../lessons/')
     (tmp_path / "docs/week5.md").write_text(f"# Pooling\n\n{frame}")
-    (tmp_path / "mkdocs.yml").write_text("site_name: Course\nplugins: []\ntheme: {name: mkdocs, highlightjs: false}\n")
+    (tmp_path / "mkdocs.yml").write_text("site_name: Course\ntheme: {name: mkdocs, highlightjs: false}\n")
     subprocess.run([BIN / "mkdocs", "build", "--quiet"], cwd=tmp_path, check=True)
     page = new_page(f"{host(tmp_path)}/site/week5/")
     lens = Lens(page, page.frame_locator("iframe"))

@@ -120,12 +120,11 @@ def test_a_large_photo_goes_up_in_pieces_and_into_the_snapshot(visit, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"), [(b"1 2\n3", "[Rr]ow 1"), (bytes(41_000_000), "limit is 40 MB")], ids=["ragged", "large"]
 )
-def test_a_refused_file_is_named_as_text_and_the_page_lives_on(visit, content, message):
+def test_a_refused_file_is_named_as_text_and_the_page_lives_on(visit, tmp_path, content, message):
     lens = visit("lesson=pooling")
     lens.more()
-    lens.page.get_by_label("Upload a picture").set_input_files(
-        {"name": HOSTILE, "mimeType": "text/plain", "buffer": content}
-    )
+    (tmp_path / HOSTILE).write_bytes(content)
+    lens.page.get_by_label("Upload a picture").set_input_files(tmp_path / HOSTILE)
     expect(lens.alert).to_contain_text(re.compile(f"{re.escape(HOSTILE)}: .*{message}"))
     lens.pick("Pooling", "Average")
     expect(lens.summary).to_contain_text("40 of 64")
@@ -142,7 +141,8 @@ def test_painting_and_a_typed_kernel(visit):
     expect(lens.summary).to_contain_text("of 961")
     lens.hover("original-output", 1, 3)
     expect(lens.unit).to_contain_text("+0.31")
-    lens.page.get_by_label("Your own kernel").fill("1 2\n3")
+    lens.page.get_by_label("Your own kernel").clear()
+    lens.page.keyboard.type("1 2\n3")
     lens.button("Apply").click()
     expect(lens.alert).to_contain_text("kernel cannot be")
     expect(lens.page.get_by_label("Your own kernel")).to_have_value("1 2\n3")

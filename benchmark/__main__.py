@@ -1,0 +1,181 @@
+"""Prints Markdown tables. Name sections to run only those: `python -m benchmark lessons commands`."""
+
+import asyncio
+import gzip
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+
+from threadpoolctl import threadpool_limits
+
+from benchmark import classroom, paint
+from benchmark.server import BIN, ROOT, panel_serve
+from data import resnet
+from data.presets import PRESETS
+from data.sweep import bundled_photo
+
+Rows = Iterator[list[object]]
+PANES = {
+    "equivariance": "shifted-output",
+    "pooling": "shifted-output",
+    "field": "output",
+    "network": "original-output",
+    "classifier": "answers",
+}
+LARGE: dict[str, dict[str, object]] = {
+    "equivariance, 128 px, 7×7 dilated": {
+        "lesson": "equivariance",
+        "size": 128,
+        "dilation": 3,
+        "kernel": [[i - 3 for i in range(7)]] * 7,
+    },
+    "pooling, 128 px, blur": {"lesson": "pooling", "size": 128, "mode": "blur", "image": "texture"},
+    "field, 128 px, 7×7 dilated": {"lesson": "field", "size": 128, "window": 7, "dilation": 3},
+    "network, ResNet-50, 224 px": {"lesson": "network", "network": "resnet50"},
+    "network, 60 layers, 320 px": {
+        "lesson": "network",
+        "size": 320,
+        "network": "Conv2d(1,1,3,1,1);ReLU();" * 28 + "MaxPool2d(2);" * 4,
+    },
+}
+
+
+def _command(*arguments: object) -> float:
+    start = time.perf_counter()
+    subprocess.run([BIN / "shiftlens", *map(str, arguments)], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def lessons(folder: Path) -> Rows:
+    yield ["Live, ms", "Hover", "Control", "Control, unaimed", "New visitor", "First load"]
+    with paint.chromium() as browser:
+        with panel_serve(str(ROOT / "benchmark/baseline.py")) as server:
+            visitor = paint.visitor(server.url)
+            with paint.opened(browser, server.url) as page:
+                load = page.evaluate("paintedAt")
+                yield [
+                    "baseline",
+                    paint.hover(page, ".bk-events >> nth=1"),
+                    paint.control(page),
+                    paint.control(page, False),
+                    visitor,
+                    load,
+                ]
+        with panel_serve("dashboard") as server:
+            for name, settings in ({name: {"lesson": name} for name in PANES} | LARGE).items():
+                url, pane = f"{server.url}?{urlencode(settings)}", f'[data-pane="{PANES[str(settings["lesson"])]}"]'
+                visitor = paint.visitor(url)
+                with paint.opened(browser, url) as page:
+                    load, unaimed = page.evaluate("paintedAt"), paint.control(page, False)
+                    yield [name, paint.hover(page, pane), paint.control(page), unaimed, visitor, load]
+
+
+def snapshots(folder: Path) -> Rows:
+    yield ["Snapshot", "Write, s", "MB", "Gzipped, MB", "Hover, ms", "Control, ms"]
+    with paint.chromium() as browser:
+        for name, settings in ({name: {"lesson": name} for name in PANES} | LARGE).items():
+            seconds = _command("export", f"?{urlencode(settings)}", "-o", path := folder / "lesson.html")
+            sizes = path.stat().st_size / 1e6, len(gzip.compress(path.read_bytes())) / 1e6
+            with paint.opened(browser, path.as_uri()) as page:
+                hover = paint.hover(page, f'[data-pane="{PANES[str(settings["lesson"])]}"]')
+                yield [
+                    name,
+                    seconds,
+                    *sizes,
+                    hover,
+                    "–" if name in LARGE and "network" in name else paint.control(page),
+                ]
+
+
+def actions(folder: Path) -> Rows:
+    yield ["Live action", "Result"]
+    (photo := folder / "photo.jpg").write_bytes(classroom.big_photo())
+    with paint.chromium() as browser, panel_serve("dashboard") as server:
+        for query in ("lesson=field", "lesson=network&network=resnet50"):
+            with paint.opened(browser, f"{server.url}?{query}") as page:
+                yield [f"Turning the stack ({query.split('=')[-1]}), frames a second", paint.turning(page)]
+        with paint.opened(browser, f"{server.url}?lesson=network&network=resnet50") as page:
+            times = []
+            for size in (3, 5, 9):  # timed to the first repaint; the heat map fills in afterwards
+                page.get_by_label("Listing").fill(PRESETS["resnet50"].listing.replace("64, 7,", f"64, {size},"))
+                page.get_by_role("button", name="Apply").click()
+                page.get_by_text(f"r = {420 + size}").first.wait_for()
+                times.append(page.evaluate("paintedAt - inputAt"))
+                paint.settle(page, 3000)
+            yield ["Editing ResNet-50's listing, ms", median(times)]
+        with paint.opened(browser, f"{server.url}?lesson=pooling") as page:
+            page.get_by_text("More", exact=True).click()
+            upload = page.get_by_label("Upload a picture")
+            yield [
+                f"Uploading 12 megapixels ({photo.stat().st_size / 1e6:.0f} MB), ms",
+                paint.latency(page, lambda: upload.set_input_files(photo), 1000),
+            ]
+
+
+def commands(folder: Path) -> Rows:
+    yield ["Command, start-up included", "Seconds"]
+    (photo := folder / "photo.jpg").write_bytes(classroom.big_photo())
+    for layers in (50, 500):
+        (folder / f"{layers}-layers").write_text("Conv2d(1, 1, 3, padding=1)\n" * layers)
+    model = next((ROOT / "tests/fixtures/onnx").glob("*resnet18*.onnx"))
+    runs: list[list[object]] = [
+        ["--help"],
+        *([name, "resnet50", "--json", *size] for name in ("field", "shift") for size in ([], ["--size", 2240])),
+        *([name, folder / f"{layers}-layers", "--size", 224] for name in ("field", "shift") for layers in (50, 500)),
+        ["field", folder / "500-layers", "--size", 4096],
+        ["field", model],
+        ["shift", "small", "--image", photo, "--size", 128],
+        ["classify", photo],
+        ["export", "--site", folder / "site"],
+    ]
+    for run in runs:
+        shown = " ".join(word.name if isinstance(word, Path) else str(word) for word in run)
+        yield [f"`{shown}`", median(_command(*run) for _ in range(3))]
+    network, crop, times = resnet.load(), resnet.as_input(bundled_photo("cat").pixels)[:, :224, :224], []
+    with threadpool_limits(1):
+        for _ in range(15):
+            start = time.perf_counter()
+            network.logits(crop)
+            times.append(time.perf_counter() - start)
+    yield ["ResNet-18, one crop on one core", median(times)]
+
+
+def classes(folder: Path) -> Rows:
+    yield ["A class", "Result"]
+    for name, chosen in {"equivariance and pooling": classroom.QUICK_LESSONS, "network": ("network",)}.items():
+        with panel_serve("dashboard") as server:
+            paint.visitor(server.url)
+            times = asyncio.run(classroom.full_class(server, chosen))
+            yield [
+                f"100 students on {name}: 95% of {len(times):,} changes answered within, ms",
+                quantiles(times, n=20)[-1],
+            ]
+    with panel_serve("dashboard") as server:
+        for name, worst in asyncio.run(classroom.bystander(server)).items():
+            yield [f"Someone else's slowest answer during {name}, ms", worst]
+
+
+def memory(folder: Path) -> Rows:
+    yield ["Server memory, MB", "Warm", "After 500 more visits"]
+    with panel_serve("dashboard") as server:
+        yield ["Resident", *asyncio.run(classroom.memory(server))]
+
+
+SECTIONS = {section.__name__: section for section in (lessons, snapshots, actions, commands, classes, memory)}
+
+if __name__ == "__main__":
+    for title in sys.argv[1:] or SECTIONS:
+        with TemporaryDirectory() as scratch:
+            for number, row in enumerate(SECTIONS[title](Path(scratch))):
+                cells = (
+                    format(cell, ".2g" if cell < 10 else ".0f") if isinstance(cell, float) else cell for cell in row
+                )
+                print(
+                    "|", " | ".join(map(str, cells)), "|" + ("\n" + "|---" * len(row) + "|") * (not number), flush=True
+                )
+        print()

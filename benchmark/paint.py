@@ -1,0 +1,94 @@
+"""Latencies in a real browser: from an input event to the end of the last frame that changed anything."""
+
+import shutil
+import time
+import urllib.request
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        browser.new_page().set_content("<p>So that no page pays for the browser's start.")
+        yield browser
+
+
+@contextmanager
+def opened(browser: Browser, url: str) -> Iterator[Page]:
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        page = context.new_page()
+        page.add_init_script(path=Path(__file__).with_name("probe.js"))
+        page.goto(url)
+        page.locator("canvas").last.wait_for(state="attached")
+        settle(page, 1200)
+        yield page
+
+
+def settle(page: Page, quiet: int) -> None:
+    page.wait_for_function(f"performance.now() - Math.max(paintedAt, inputAt) > {quiet}", polling=50, timeout=120_000)
+
+
+def latency(page: Page, act: Callable[[], object], quiet: int = 400) -> float:
+    act()
+    settle(page, quiet)
+    elapsed = float(page.evaluate("paintedAt - inputAt"))
+    if elapsed <= 0:
+        raise RuntimeError("the page did not react")
+    return elapsed
+
+
+def hover(page: Page, selector: str) -> float:
+    if not (box := page.locator(selector).bounding_box()):
+        raise RuntimeError(f"{selector} is not on the page")
+    places = [
+        (box["x"] + box["width"] * (1 + i % 5) / 6.1, box["y"] + box["height"] * (1 + i // 5) / 4.1) for i in range(15)
+    ]
+    return median(latency(page, partial(page.mouse.move, x, y)) for x, y in places)
+
+
+def control(page: Page, aimed: bool = True) -> float:
+    """A shift button or, where there is none, a menu. Not `aimed`, the press comes with no pointer or focus before it."""
+    buttons = [page.get_by_role("button", name=f"Shift {way}") for way in ("left", "right")]
+    menu = page.get_by_role("combobox", name="Stride")
+    times = []
+    for i in range(9):
+        target = buttons[i % 2] if buttons[0].count() else menu
+        if aimed:
+            target.hover()
+            settle(page, 300)
+        act: Callable[[], object] = target.click if aimed else partial(target.dispatch_event, "click")
+        times.append(latency(page, partial(menu.select_option, str(2 - i % 2)) if target is menu else act))
+    return median(times)
+
+
+def visitor(url: str) -> float:
+    """The server's time to answer a new visitor."""
+    times = []
+    for _ in range(7):
+        start = time.perf_counter()
+        urllib.request.urlopen(url).read()
+        times.append(1000 * (time.perf_counter() - start))
+    return median(times)
+
+
+def turning(page: Page) -> float:
+    """Frames a second while the stack is dragged."""
+    box = page.locator('[data-view="above"]').bounding_box() or {"x": 0, "y": 0}
+    page.mouse.move(box["x"] + 20, box["y"] + 200)
+    page.mouse.down()
+    page.evaluate(
+        "ticks = []; (function tick(t) { ticks.push(t); if (ticks.length < 300) requestAnimationFrame(tick) })(0)"
+    )
+    page.mouse.move(box["x"] + 400, box["y"] + 260, steps=120)
+    rate = float(page.evaluate("1000 * (ticks.length - 2) / (ticks.at(-1) - ticks[1])"))
+    page.mouse.up()
+    return rate
