@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from dashboard.documents import PAGES, drop_panel_styles
 from dashboard.lessons import LESSONS
 from dashboard.links import open_link
+from dashboard.markup import plain
 from dashboard.view import LessonView
 
 pn.config.browser_info = False
@@ -23,6 +24,6 @@ def visit(document: Document) -> None:
     state, problems = open_link(link)
     view = LessonView(state, None, setup={"owner": True, "links": _LINKS}, problems=problems)
     document.template = PAGES.get_template("page.html")
-    document.template_variables.update(heading=state.title)
+    document.template_variables.update(heading=state.title, summary=plain(state.intro))
     view.__panel__().server_doc(document, f"{state.title} · shiftlens", location=False)
     drop_panel_styles(document.roots[0])

@@ -31,11 +31,10 @@ def libraries() -> str:
     """Bokeh's and Panel's scripts."""
     bokeh_js, panel_js = Path(bokeh.__file__).parent / "server/static/js", Path(pn.__file__).parent / "dist"
     paths = [
-        *panel_js.glob("bundled/reactiveesm/*/dist/es-module-shims.min.js"),
         *(bokeh_js / f"{name}.min.js" for name in ("bokeh", "bokeh-widgets", "bokeh-tables")),
         panel_js / "panel.min.js",
     ]
-    return "\n;".join(["window.esmsInitOptions = {shimMode: true}", *(path.read_text("utf-8") for path in paths)])
+    return "\n;".join(path.read_text("utf-8") for path in paths)
 
 
 @cache

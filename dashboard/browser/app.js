@@ -13,6 +13,7 @@ const PAINTED_SIDE = 64
 export async function render({model, el}) {
   const app = new App(model)
   el.append(app.root)
+  if (app.page.owner) document.getElementById("waiting")?.remove()
   app.start(app.page.stored ? await StoredSource.open(app) : new LiveSource(app, model))
 }
 

@@ -7,8 +7,8 @@ const LOGO = ["svg.logo", {viewBox: "0 0 16 16", "aria-hidden": "true"}, ["path"
 
 export function article(app) {
   const {page, embedded} = app
-  const figure = name => expand(["section.figure", {
-    class: name === app.mainFigure ? "figure chosen" : "figure", "data-figure": name, "aria-label": page.figures[name].title,
+  const figure = name => expand([name === app.mainFigure ? "section.figure.chosen" : "section.figure", {
+    "data-figure": name, "aria-label": page.figures[name].title,
   }, name !== "maps" && ["h2", {}, page.figures[name].title], page.figures[name].body], {...app.tags, ...app.figures.get(name).tags})
   const shown = embedded ? [app.mainFigure] : Object.keys(page.figures), others = shown.filter(name => name !== "maps")
   return [

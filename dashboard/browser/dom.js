@@ -27,23 +27,32 @@ function patchText(old, value) {
   return old
 }
 
-function patchElement(old, [selector, given, ...children]) {
-  const [tag, ...classes] = selector.split(".")
-  const reusable = old?.localName === tag && applied.has(old) && !old.kept
-  const node = reusable ? old : document.createElementNS(`http://www.w3.org/${SVG_TAGS.has(tag) ? "2000/svg" : "1999/xhtml"}`, tag)
-  const before = applied.get(node) ?? {}, after = {class: classes.join(" ") || null, ...given}
-  patch(node, children)
-  for (const name in {...before, ...after}) {
-    const value = after[name]
-    if (name.startsWith("on")) node[name] = value && (event => void value(event)) // a returned false would cancel the event
-    else if (name === "value") {
-      if (tag === "select" || value !== before.value) node.value = value ?? "" // typing is left alone
-    } else if (value === before[name]) continue
-    else if (value == null || value === false) node.removeAttribute(name)
-    else node.setAttribute(name, value === true ? "" : value)
+function patchElement(old, [selector, after, ...children]) {
+  const previous = old?.kept ? undefined : applied.get(old)
+  let node = old, before = previous?.attributes
+  if (previous?.selector !== selector) {
+    const [tag, ...classes] = selector.split(".")
+    if (!previous || old.localName !== tag) {
+      node = document.createElementNS(SVG_TAGS.has(tag) ? "http://www.w3.org/2000/svg" : "http://www.w3.org/1999/xhtml", tag)
+      before = {}
+    }
+    setAttribute(node, "class", classes.join(" ") || null)
   }
-  applied.set(node, after)
+  patch(node, children)
+  for (const name in before) if (!(name in after)) setAttribute(node, name, null)
+  for (const name in after) {
+    // A menu always shows its value; text that someone is typing is left alone until its value changes.
+    if (after[name] !== before[name] || (name === "value" && node.localName === "select")) setAttribute(node, name, after[name])
+  }
+  applied.set(node, {selector, attributes: after})
   return node
+}
+
+function setAttribute(node, name, value) {
+  if (name.startsWith("on")) node[name] = value && (event => void value(event)) // a returned false would cancel the event
+  else if (name === "value") node.value = value ?? ""
+  else if (value == null || value === false) node.removeAttribute(name)
+  else node.setAttribute(name, value === true ? "" : value)
 }
 
 /** An element that looks after its own content: `patch` places it, and never reuses it for another tree. */
@@ -64,7 +73,7 @@ export function figures(value, signed = false) {
   return (signed && value > 0 ? "+" : "") + String(Number(value.toPrecision(12))).replace("-", "−")
 }
 
-export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`
+export const counted = (n, noun) => `${String(n).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${n === 1 ? "" : "s"}`
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high)
 export const icon = d => ["svg.icon", {viewBox: "0 0 16 16", "aria-hidden": "true"}, ["path", {d}]]
 export const ARROWS = {ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0]}

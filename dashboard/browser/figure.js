@@ -2,16 +2,18 @@
 
 import {expand, kept, patch} from "./dom.js";
 import {Pane} from "./pane.js";
-import {slotTags, unitReadout} from "./readout.js";
+import {lookUp, unitReadout} from "./readout.js";
+import {Scratch} from "./region.js";
 import {SideView} from "./side.js";
 import {Stack} from "./stack.js";
-import {follow, survey, twinOf} from "./trace.js";
+import {carried, follow, twinOf} from "./trace.js";
 
 const sameCell = (a, b) => a?.pane === b?.pane && a?.row === b?.row && a?.col === b?.col
 
 export class Figure {
   constructor(app, name) {
     Object.assign(this, {app, name, maps: new Map(), panes: new Map(), hosts: new Map(), pinned: null, hovered: null})
+    this.scratch = new Scratch()
   }
 
   /** The tags of a figure's body that belong to this figure. */
@@ -92,31 +94,29 @@ export class Figure {
   draw() {
     const {cell} = this, map = this.maps.get(cell?.pane)
     this.traces = new Map()
+    this.scratch.reset()
     for (const traced of map ? [cell, twinOf(map, cell.row, cell.col)] : []) {
       if (traced) this.traces.set(this.maps.get(traced.pane).side, this.trace(traced))
     }
     for (const {sheet} of this.panes.values()) if (this.maps.has(sheet.map?.name)) sheet.light(this.lighting(sheet.map))
     this.stack?.light()
     this.side?.light()
+    const tags = {part: this.app.tags.part, slot: ({name}) => lookUp(this, map, cell, name)}
     for (const [name, host] of this.hosts) {
       const tree = name === "summary" ? map?.summary ?? this.app.frame[`summary:${this.name}`]
         : !map ? null
         : name === "unit" ? unitReadout(this, map, cell)
         : this.app.frame[name]?.[cell.row * map.shape[1] + cell.col]
-      patch(host, [expand(tree, {...this.app.tags, ...slotTags(this, map, cell)})])
+      patch(host, [expand(tree, tags)])
     }
     if (map && !sameCell(cell, this.told)) this.app.source.point(this.name, this.told = cell)
   }
 
+  /** `lit(node)` is the region of that node which the cell reads or reaches. */
   trace(cell) {
-    const map = this.maps.get(cell.pane), surveys = new Map()
-    const wanted = new Set([...this.maps.values()].filter(other => other.side === map.side).map(other => other.node))
-    const paths = this.graph && follow(this.graph.nodes, map.node, cell.row * map.shape[1] + cell.col, wanted)
-    const lit = node => {
-      if (paths && !surveys.has(node)) surveys.set(node, survey(paths.get(node), this.graph.nodes[node].shape))
-      return surveys.get(node)
-    }
-    return {...cell, map, node: map.node, lit}
+    const map = this.maps.get(cell.pane), wanted = new Set()
+    for (const other of this.maps.values()) if (other.side === map.side) wanted.add(other.node)
+    return {...cell, map, node: map.node, lit: this.graph ? follow(this.graph.nodes, map.node, cell, wanted, this.scratch) : () => null}
   }
 
   /** What to draw on one map. */
@@ -134,12 +134,8 @@ export class Figure {
 
   /** With no twin to trace: where the traced window's pixels lie in the other picture. */
   ghost(map) {
-    const [trace] = this.traces.values(), counts = trace?.lit(0)?.counts, width = map.shape[1]
-    if (!counts || trace.node === 0) return null
-    return survey(counts.map((_, i) => {
-      const twin = twinOf(map, Math.floor(i / width), i % width)
-      return twin ? counts[twin.row * width + twin.col] : 0
-    }), map.shape)
+    const [trace] = this.traces.values()
+    return trace?.node > 0 && map.twin && carried(trace.lit(0), this.maps.get(map.twin.map))
   }
 }
 

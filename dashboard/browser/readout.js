@@ -9,18 +9,16 @@ const valueAt = (map, {row, col}) => map.values[row * map.shape[1] + col]
 const shown = (map, cell) => figures(valueAt(map, cell), map.scale[0] === "signed")
 const times = (a, b) => figures(Number((a * b).toPrecision(6)))
 
-export function slotTags(figure, map, cell) {
-  const trace = figure.traces.get(map?.side)
-  const looked = {
-    twin: () => place(twinOf(map, cell.row, cell.col)),
-    product: () => figures(Number((valueAt(map, cell) * valueAt(figure.maps.get(map.twin.map), cell)).toPrecision(3))),
-    pixels: () => counted(trace.lit(0).cells, "pixel"),
-    readers: () => {
-      const top = [...figure.maps.values()].reduce((a, b) => b.node > a.node ? b : a)
-      return counted(trace.lit(top.node).cells, figure.app.frame.planes ? "unit" : "output")
-    },
+/** The text of a slot. */
+export function lookUp(figure, map, cell, name) {
+  const {lit} = figure.traces.get(map.side)
+  switch (name) {
+    case "twin": return place(twinOf(map, cell.row, cell.col))
+    case "product": return figures(Number((valueAt(map, cell) * valueAt(figure.maps.get(map.twin.map), cell)).toPrecision(3)))
+    case "pixels": return counted(lit(0).cells, "pixel")
+    case "readers": return counted(lit(figure.maps.get(figure.app.frame[`start:${figure.name}`][0]).node).cells, "unit")
+    default: return shown(figure.maps.get(name), cell)
   }
-  return {slot: ({name}) => looked[name]?.() ?? shown(figure.maps.get(name), cell)}
 }
 
 export function unitReadout(figure, map, cell) {
@@ -60,7 +58,8 @@ function arithmetic(figure, trace) {
     const products = read(inputs[0]).map(({value}, i) => [value === null ? "·" : times(value, operation.weights[i])])
     steps.push(sign("×"), grid("weights", operation.weights.map(weight => [times(weight, 1)])), sign("="), grid("products", products))
   }
-  const title = `${trace.map.label}, ${place(trace)}${inputs[0].node && trace.map.notes ? `, from the ${inputs[0].label.toLowerCase()}` : ""}`
+  const elsewhere = trace.row !== figure.cell.row || trace.col !== figure.cell.col
+  const title = `${trace.map.label}${elsewhere ? `, ${place(trace)}` : ""}${inputs[0].node ? `, from ${inputs[0].label}` : ""}`
   return [`div.sum${cols.length > 3 ? ".wide" : ""}${trace.pane === figure.cell.pane ? "" : ".twin"}`, {},
     ["p.caption", {}, title],
     ["div.working", {}, ...steps, ["p.result", {}, ["small", {}, ` ${operation.name} = `], ["strong", {}, shown(trace.map, trace)]]],

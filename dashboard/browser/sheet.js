@@ -1,11 +1,18 @@
 // One map on the page: its picture, and over that the grid, the printed values and the highlight.
 
 import {clamp, figures, kept, patch} from "./dom.js";
-import {box, filled, lattice, outline, ring, square, stroked} from "./shapes.js";
+import {OUTLINED_SIDE, box, filled, lattice, outline, ring, square, stroked} from "./shapes.js";
 
-const OUTLINED_SIDE = 96 // on finer maps a cell is thinner than its outline
 const channels = hex => [1, 3, 5].map(i => parseInt(hex.slice(i, i + 2), 16))
 const opaque = hex => channels(hex).reduce((pixel, value, i) => pixel | value << 8 * i, 255 << 24)
+
+function tinted({counts, most, width}, hex, shade) {
+  const image = new ImageData(width, counts.length / width), pixels = new Uint32Array(image.data.buffer), colour = opaque(hex) & 0xffffff
+  for (let i = 0; i < counts.length; i++) {
+    if (counts[i] > 0) pixels[i] = colour | (shade ? 60 + 150 * Math.sqrt(counts[i] / most || 0) : 105) << 24
+  }
+  return image
+}
 
 export class Sheet {
   /** `plot` is a HoloViews image: its Bokeh model and element. Sheets that turn or hold one row paint themselves. */
@@ -28,7 +35,6 @@ export class Sheet {
       this.element.style.setProperty("--aspect", width / height)
       for (const svg of [this.still, this.marks]) svg.setAttribute("viewBox", `0 0 ${width} ${height}`)
       Object.assign(this.wash, {width, height})
-      this.tint = new ImageData(width, height)
     }
     if (map.values !== old?.values || String([map.scale, map.shape]) !== String([old?.scale, old?.shape])) this.paint()
     patch(this.still, [
@@ -86,9 +92,9 @@ export class Sheet {
     const width = this.map.shape[1], fine = Math.max(...this.map.shape) > OUTLINED_SIDE
     const washed = shade || fine, clear = Math.max(...this.map.shape) / 70 // the span's dashes stand just clear of the field's outline
     this.lightCells(washed && lit, role, shade)
-    const edges = cells => !cells?.box ? "" : fine ? (shade && role === "field" ? "" : box(...cells.box)) : outline(cells.counts, width, cells.box)
+    const edges = cells => !cells?.box ? "" : fine ? (shade && role === "field" ? "" : box(...cells.box)) : outline(cells)
     patch(this.marks, [
-      [`path.fill.${role}`, {d: !washed && lit?.box ? filled(lit.counts, width, lit.box) : null}],
+      [`path.fill.${role}`, {d: !washed && lit?.box ? filled(lit) : null}],
       stroked("span", span && box(...span.map((edge, i) => edge + (i < 2 ? -clear : clear)))),
       stroked("ghost", edges(ghost)),
       stroked("field", role === "field" && edges(lit)),
@@ -99,19 +105,11 @@ export class Sheet {
   }
 
   lightCells(lit, role, shade) {
-    if (!lit?.box && !this.washed) return
-    const pixels = new Uint32Array(this.tint.data.buffer).fill(0), width = this.map.shape[1]
-    this.washed = Boolean(lit?.box)
-    this.wash.hidden = !this.washed
-    if (this.washed) {
-      const colour = opaque(this.page.washes[role]) & 0xffffff, {counts, most, box: [left, top, right, bottom]} = lit
-      for (let row = top; row < bottom; row++) {
-        for (let at = row * width + left, end = row * width + right; at < end; at++) {
-          if (counts[at] > 0) pixels[at] = colour | (shade ? 60 + 150 * Math.sqrt(counts[at] / most || 0) : 105) << 24
-        }
-      }
-    }
-    this.wash.getContext("2d").putImageData(this.tint, 0, 0)
+    const shown = Boolean(lit?.box), pen = shown && this.wash.getContext("2d")
+    if (this.wash.hidden === shown) this.wash.hidden = !shown
+    if (!shown) return
+    pen.clearRect(0, 0, this.wash.width, this.wash.height)
+    pen.putImageData(lit.tint ??= tinted(lit, this.page.washes[role], shade), lit.left, lit.top) // one tint serves every sheet of a map
   }
 
   /** The cell at a place given as shares of the map's width and height. */

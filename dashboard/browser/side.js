@@ -10,12 +10,11 @@ const MOST_LINES = 300 // past this a band reads better
 export class SideView {
   constructor(figure) {
     Object.assign(this, {figure, size: [0, 0]})
-    this.strips = kept(["canvas", {}])
+    this.strips = kept(["div.strips", {}])
     this.lines = kept(["svg.lines", {}])
-    this.element = kept(["div.side", {role: "img", "data-view": "side"}, this.strips, this.lines])
+    this.element = kept(["div.side", {role: "img", "aria-label": "One row of each map, with lines from the taps to their units.", "data-view": "side"}, this.strips, this.lines])
     new ResizeObserver(([{contentRect: {width, height}}]) => {
       this.size = [width, height]
-      Object.assign(this.strips, {width: width * devicePixelRatio, height: height * devicePixelRatio})
       this.light()
     }).observe(this.element)
   }
@@ -34,31 +33,29 @@ export class SideView {
     const length = (width - 6) / (1 + 2 * overhang), left = (width - length) / 2
     const thick = Math.min(Math.max(length / planes[0].map.shape[1], 7), 16)
     return planes.map((plane, i) => {
-      const across = plane.map.shape[1], row = cutRow(trace, plane.map), counts = trace?.lit(plane.map.node).counts
-      const lit = [...Array(across).keys()].filter(col => counts?.[row * across + col] > 0)
+      const across = plane.map.shape[1], row = cutRow(trace, plane.map), region = trace?.lit(plane.map.node)
+      const lit = [...Array(across).keys()].filter(col => region?.has(row, col))
       const top = 3 + (height - thick - 6) * (1 - i / Math.max(planes.length - 1, 1))
-      return {...plane, row, lit, top, bottom: top + thick, across, x: col => left + col * length / across}
+      return {...plane, row, lit, top, bottom: top + thick, across, x: col => Math.round(10 * (left + col * length / across)) / 10}
     })
   }
 
   light() {
     if (!this.figure.stack.planes.length || !this.figure.traces || !this.size[0]) return
-    const trace = this.figure.traces.get("original"), rows = this.layOut(trace), pen = this.strips.getContext("2d")
+    const trace = this.figure.traces.get("original"), rows = this.layOut(trace)
     const paths = {cell: "", band: "", tap: "", padding: "", field: "", reach: "", unit: ""}
-    pen.reset()
-    pen.scale(devicePixelRatio, devicePixelRatio)
-    pen.imageSmoothingEnabled = false
+    patch(this.strips, rows.map(({x, top, bottom, across}) =>
+      ["canvas", {width: across, height: 1, style: `left:${x(0)}px;top:${top}px;width:${x(across) - x(0)}px;height:${bottom - top}px`}]))
     rows.forEach((row, i) => {
       const {x, top, bottom, across, lit, map} = row
-      pen.drawImage(row.sheet.picture, 0, row.row, across, 1, x(0), top, x(across) - x(0), bottom - top)
+      copyRow(this.strips.children[i], row)
       paths.cell += box(x(0), top, x(across), bottom)
-      for (let col = 1; col < across && across <= 64; col++) paths.cell += `M${x(col)} ${top}V${bottom}`
+      for (let col = 1; col < across && across <= 32; col++) paths.cell += `M${x(col)} ${top}V${bottom}`
       const role = map.node > trace?.node ? "reach" : map.node === trace?.node && map.node > 0 ? "unit" : "field"
-      for (const [first, last] of across <= 32 ? lit.map(col => [col, col]) : runs(lit)) paths[role] += box(x(first), top, x(last + 1), bottom)
+      for (const [first, last] of across <= 32 && lit.length < 16 ? lit.map(col => [col, col]) : runs(lit)) paths[role] += box(x(first), top, x(last + 1), bottom)
       if (i > 0 && lit.length) this.join(row, rows[i - 1], role === "reach", paths)
     })
     patch(this.lines, Object.entries(paths).map(([kind, d]) => [`path.${kind}`, {d: d || null, "data-mark": kind}]))
-    this.element.ariaLabel = `The view from the side: ${rows.map(({map, row}) => `row ${row} of ${map.label}`).join(", ")}.`
   }
 
   join(upper, lower, upwards, paths) {
@@ -77,6 +74,11 @@ export class SideView {
       }
     }
   }
+}
+
+function copyRow(canvas, {sheet, map, row, across}) {
+  if (canvas.map === map && canvas.row === row) return
+  Object.assign(canvas, {map, row}).getContext("2d").drawImage(sheet.picture, 0, row, across, 1, 0, 0, across, 1)
 }
 
 function runs(sorted) {

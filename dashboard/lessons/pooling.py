@@ -220,7 +220,7 @@ def _pooled_parts(steps: list[Comparison], mode: str, scale: Scale, figure: str)
         name, title, about = prefix + side, side.capitalize(), {"figure": figure, "side": side}
         frame |= map_parts(name, f"{title} {noun}", maps[0], scale, **about, twin=pixel_twin)
         if mode == "blur":
-            frame |= map_parts(f"{name}-maxima", "Maxima", maps[1], scale, **about, node=1)
+            frame |= map_parts(f"{name}-maxima", "the maxima", maps[1], scale, **about, node=1)
         frame |= map_parts(
             f"{name}-output", f"{title}, pooled", maps[-1], scale, **about, node=len(steps) - 1,
             twin=twin(f"{prefix}{other}-output"), letters=reasons, notes=NOTES[mode],

@@ -27,7 +27,8 @@ def apply(lens, listing, size=None):
 def amber(lens):
     """The opacity of the shading over each pixel."""
     read = "canvas => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data]"
-    return np.array(lens.pane("original").locator(".wash").evaluate(read))[3::4]
+    wash = lens.pane("original").locator(".wash")
+    return np.array(wash.evaluate(read))[3::4] * wash.is_visible()
 
 
 def test_the_browser_lights_the_fields_that_pytorch_measured(visit):

@@ -50,7 +50,7 @@ def test_with_no_twin_the_window_is_shown_between_the_stops(visit):
 def test_a_pixel_lights_every_output_that_reads_it(visit):
     lens = visit("dilation=2")
     lens.hover("original", 10, 20)
-    expect(lens.unit).to_contain_text("It reaches 9 outputs")
+    expect(lens.unit).to_contain_text("It reaches 9 units")
     assert lens.mark("original-output", "reach") == [6, 16, 5, 5]
 
 
