@@ -5,7 +5,7 @@ import gzip
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -123,7 +123,7 @@ def commands(folder: Path) -> Rows:
     for layers in (50, 500):
         (folder / f"{layers}-layers").write_text("Conv2d(1, 1, 3, padding=1)\n" * layers)
     model = next((ROOT / "tests/fixtures/onnx").glob("*resnet18*.onnx"))
-    runs: list[list[object]] = [
+    runs: list[Sequence[object]] = [
         ["--help"],
         *([name, "resnet50", "--json", *size] for name in ("field", "shift") for size in ([], ["--size", 2240])),
         *([name, folder / f"{layers}-layers", "--size", 224] for name in ("field", "shift") for layers in (50, 500)),

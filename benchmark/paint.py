@@ -56,7 +56,7 @@ def hover(page: Page, selector: str) -> float:
 
 
 def control(page: Page, aimed: bool = True) -> float:
-    """A shift button or, where there is none, a menu. Not `aimed`, the press comes with no pointer or focus before it."""
+    """A shift button or, where there is none, a menu. Unless `aimed`, no pointer or focus comes before the press."""
     buttons = [page.get_by_role("button", name=f"Shift {way}") for way in ("left", "right")]
     menu = page.get_by_role("combobox", name="Stride")
     times = []

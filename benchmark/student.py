@@ -78,7 +78,8 @@ class Student:
         )
 
     async def _write(self, kind: str, content: object) -> None:
-        self._socket.protocol.set_nodelay(True)
+        if self._socket.protocol:
+            self._socket.protocol.set_nodelay(True)
         for fragment in ({"msgid": "0", "msgtype": kind}, {}, content):
             await self._socket.write_message(json.dumps(fragment))
 

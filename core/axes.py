@@ -195,7 +195,8 @@ class TorchResample(Resample):
         if self.pick == "linear":
             return super().coordinates(units, n)
         half = 0.5 * (self.grid == "half_pixel")
-        return ((units + half).astype(np.float32) * np.float32(self.step(n))).astype(float) - half
+        at: Floats = (units + half).astype(np.float32) * np.float32(self.step(n))
+        return at.astype(float) - half
 
 
 @dataclass(frozen=True)

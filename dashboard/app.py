@@ -1,6 +1,7 @@
 """One visit to the live app."""
 
 import gc
+import sys
 
 import panel as pn
 from bokeh.document import Document
@@ -14,6 +15,8 @@ from dashboard.view import LessonView
 
 pn.config.browser_info = False
 threadpool_limits(1)  # visitors share the cores: one visitor's matrix product may not take them all
+sys.setswitchinterval(0.0005)  # while a thread computes, the event loop waits this long after each read or write
+gc.set_threshold(50_000)  # a visit makes many objects and little garbage
 gc.freeze()  # Panel collects garbage whenever visits end; it need not walk the libraries each time
 
 _LINKS = [(name, f"?lesson={name}") for name in LESSONS]

@@ -11,7 +11,7 @@ from bokeh.models import ImportedStyleSheet, UIElement
 from jinja2 import Environment, FileSystemLoader
 
 from dashboard.component import LessonLayout
-from dashboard.lesson import Lesson
+from dashboard.lessons import LESSONS
 from dashboard.palette import css_variables
 from dashboard.store import Store
 
@@ -38,9 +38,12 @@ def libraries() -> str:
 
 
 @cache
-def _item(lesson: type[Lesson], links: tuple[tuple[str, str], ...]) -> dict[str, object]:
+def _item(name: str, links: tuple[tuple[str, str], ...]) -> dict[str, object]:
     """The lesson's layout as Bokeh's JSON. It holds no state."""
-    document, layout = Document(), LessonLayout.of(lesson, {"stored": True, "owner": True, "links": links, "view": {}})
+    document, layout = (
+        Document(),
+        LessonLayout.of(LESSONS[name], {"stored": True, "owner": True, "links": links, "view": {}}),
+    )
     root = layout.get_root(document)
     drop_panel_styles(root)
     document.add_root(root)
@@ -57,7 +60,7 @@ def saved_page(store: Store, frames: str, links: tuple[tuple[str, str], ...] = (
         title=f"{lesson.title} · shiftlens",
         heading=lesson.title,
         summary=store.summary,
-        item=_item(lesson, links),
+        item=_item(lesson.slug, links),
         frames=frames,
         shared=shared,
         libraries=libraries(),

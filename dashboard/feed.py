@@ -2,34 +2,23 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
 from itertools import islice
 from time import thread_time
-from typing import Any, TypeVar
 
 import param
 
 from core.base import InputError
 from dashboard.frame import encode
 from dashboard.lesson import Lesson, Settings
+from dashboard.workers import in_thread, load, take_turn
 
-T = TypeVar("T")
 Encoded = dict[str, bytes]
-CHEAP_SECONDS = 0.015
-"""Frames are made ahead of a press only while the last one took less than this."""
+CHEAP_SECONDS = 0.012
+"""A frame that takes less is made on the event loop, even ahead of a press: threads would only fight over the GIL."""
 MOST_FORESEEN = 8
-
-
-@cache
-def _pool(name: str) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(2 if name in ("frames", "files") else 1, f"shiftlens-{name}")
-
-
-async def in_thread(pool: str, function: Callable[..., T], *args: Any) -> T:
-    """Keep slow work off the event loop that all visitors share. Each kind waits only for its own kind."""
-    return await asyncio.get_running_loop().run_in_executor(_pool(pool), function, *args)
+SPARE_LOAD = 0.3
+"""The share of a core above which nothing is made ahead."""
 
 
 class Feed:
@@ -41,7 +30,7 @@ class Feed:
         self.wanted: Callable[[], bool] = lambda: True
         self._good = type(state)().values()
         self._stale = self._busy = False
-        self._seconds = 0.0
+        self._cost: tuple[object, float] = None, 0
 
     def refresh(self) -> None:
         """Show the present state: at once, or from a thread if the lesson has a worker."""
@@ -60,15 +49,19 @@ class Feed:
             self._busy = False
 
     async def foresee(self, changes: Mapping[str, Settings]) -> AsyncIterator[tuple[str, Encoded]]:
-        """The frames that each of these changes would lead to, for as long as the state stands still."""
+        """The frames that these changes would lead to, for as long as the state stands still and the server is idle."""
         now = self.state.values()
         for key, change in islice(changes.items(), MOST_FORESEEN):
-            if self._seconds > CHEAP_SECONDS or self.state.values() != now:
+            await asyncio.sleep(0)
+            if load.share() > SPARE_LOAD or self.state.values() != now:
                 return
             (future := self.state.copy(aside=True)).apply(change)
-            frame = await in_thread("frames", self._attempt, future)
-            if not isinstance(frame, InputError) and self.state.values() == now:
+            if self._cheap(future) and not isinstance(frame := self._attempt(future), InputError):
                 yield key, frame
+
+    def _cheap(self, state: Lesson) -> bool:
+        """Frames of this state's size have been quick so far."""
+        return self._cost[0] == state.bulk() and self._cost[1] < CHEAP_SECONDS
 
     def _take(self) -> Lesson:
         self.state.apply({})
@@ -82,7 +75,11 @@ class Feed:
         except InputError as error:
             return error
         finally:
-            self._seconds = thread_time() - start
+            bulk, slowest = self._cost
+            self._cost = state.bulk(), max(thread_time() - start, slowest if bulk == state.bulk() else 0)
+
+    async def _make(self, state: Lesson) -> Encoded | InputError:
+        return self._attempt(state) if self._cheap(state) else await in_thread("frames", self._attempt, state)
 
     def _show(self, state: Lesson, result: Encoded | InputError) -> None:
         if not isinstance(result, InputError):
@@ -98,7 +95,7 @@ class Feed:
         try:
             while self._stale and self.wanted():
                 state = self._take()
-                self._show(state, await in_thread("frames", self._attempt, state))
+                self._show(state, await self._make(state))
                 try:
                     await self._work(state)
                 except InputError as error:
@@ -109,8 +106,8 @@ class Feed:
     async def _work(self, state: Lesson) -> None:
         with closing(state.work()) as steps:
             while not self._stale and self.wanted():
-                news = await in_thread(str(state.worker), next, steps, None)
+                news = await in_thread(str(state.worker), take_turn, steps)
                 if news is None:
                     return
                 if news:
-                    self._show(state, await in_thread("frames", self._attempt, state))
+                    self._show(state, await self._make(state))

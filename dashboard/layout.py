@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 from dashboard.lesson import Lesson
@@ -52,7 +51,6 @@ def step_settings(lesson: type[Lesson]) -> list[dict[str, str]]:
     return [defaults | {name: str(value) for name, value in step.settings.items()} for step in lesson.steps]
 
 
-@cache
 def page_data(lesson: type[Lesson]) -> dict[str, object]:
     steps = zip(lesson.steps, step_settings(lesson), strict=True)
     return {

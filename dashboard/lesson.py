@@ -145,6 +145,13 @@ class Lesson(param.Parameterized):  # type: ignore[misc]
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).param if name != "name"}
 
+    def bulk(self) -> list[object]:
+        """The values that decide how long a frame takes: a size, a file, or free text such as a listing."""
+        fixed = (param.Integer, param.Selector)
+        return [
+            v for name, v in self.values().items() if name == "size" or not isinstance(type(self).param[name], fixed)
+        ]
+
     def copy(self, aside: bool = False) -> Self:
         """The same state, safe from later changes. It shares what is worked out: both ways, unless it is `aside`."""
         twin = type(self)(**self.values())

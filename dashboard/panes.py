@@ -28,12 +28,11 @@ class MapPlot(RasterPlot):  # type: ignore[misc]
             image="image", x=left, y=top, dw=right - left, dh=top - bottom, origin="top_left", anchor="top_left",
             color_mapper=colours,
         )  # fmt: skip
+        cells = models.GlyphRenderer(data_source=source, glyph=glyph, selection_glyph=None, nonselection_glyph=None)
         plot = models.Plot(
-            renderers=[models.GlyphRenderer(data_source=source, glyph=glyph, selection_glyph=None, nonselection_glyph=None)],
-            x_range=models.Range1d(start=left, end=right),
-            y_range=models.Range1d(start=bottom, end=top),
-            sizing_mode="stretch_both", min_border=0, title=None, toolbar_location=None, outline_line_color=None,
-            context_menu=None, syncable=False,
+            renderers=[cells], x_range=models.Range1d(start=left, end=right),
+            y_range=models.Range1d(start=bottom, end=top), sizing_mode="stretch_both", min_border=0, title=None,
+            toolbar_location=None, outline_line_color=None, context_menu=None, syncable=False,
         )  # fmt: skip
         self.handles.update(plot=plot, source=source)
         self.drawn = True

@@ -15,13 +15,14 @@ from core.base import InputError
 from dashboard.component import LessonLayout
 from dashboard.connection import Connection
 from dashboard.documents import saved_page
-from dashboard.feed import Encoded, Feed, in_thread
+from dashboard.feed import Encoded, Feed
 from dashboard.frame import dumps
 from dashboard.lesson import Lesson
 from dashboard.lessons.common import PictureLesson
 from dashboard.panes import image_of
 from dashboard.store import Store
 from dashboard.uploads import Upload
+from dashboard.workers import in_thread
 
 
 class Cell(hv.streams.Stream):  # type: ignore[misc]
@@ -52,7 +53,6 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
         self._upload = Upload(state.upload_limits)
         self._shown: Encoded | None = None  # what the browser holds, once it has said that it is there
         self._opening: Encoded = {}
-        self._waiting: dict[str, str] = {}
         self._answering = 0
         self._hearing = self._exporting = False
 
@@ -86,7 +86,7 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
 
     def _deliver(self, frame: Encoded, problems: dict[str, str]) -> None:
         if self._shown is None:
-            self._waiting |= problems
+            self._feed.problems |= problems  # they keep until it is there
             return
         self._send(**_difference(self._shown, frame), problems=problems, answers=self._answering)
         self._shown = frame
@@ -130,12 +130,8 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
         connection = Connection()
         connection.hurry()
         self._feed.wanted = lambda: connection.open
-        self._shown, self._feed.problems, self._waiting = self._opening, self._feed.problems | self._waiting, {}
-        if self.state.worker:
-            self._feed.refresh()
-        else:
-            problems, self._feed.problems = self._feed.problems, {}
-            self._deliver(self._feed.frame, problems)
+        self._shown = self._opening
+        self._feed.refresh()
         for name, stream in self.streams.items():
             if stream.row is not None:
                 self._point(name, **stream.contents)

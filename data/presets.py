@@ -1,5 +1,6 @@
 """Ready-made networks. Each is only a listing."""
 
+import re
 from dataclasses import dataclass
 from textwrap import indent
 
@@ -128,5 +129,5 @@ PRESETS = {
 
 def find_preset(name: str) -> Preset | None:
     """By its name, however that is capitalised or hyphenated: `ResNet-18` finds `resnet18`."""
-    key = "".join(filter(str.isalnum, name[:40])).lower()
+    key = re.sub(r"[\s_-]", "", name[:40]).lower()
     return PRESETS.get({"lenet": "lenet5", "mobilenet": "mobilenetv1"}.get(key, key))

@@ -30,6 +30,10 @@ def test_a_global_pool_is_traced_unless_it_is_a_classifiers_head(command):
     assert len(command("field", pooled + "; Flatten()", "--size", 8, "--json")["pixels"]) == 9
 
 
+def test_a_layer_is_not_mistaken_for_the_preset_of_its_name(command):
+    assert len(command("field", "BlurPool()", "--json")["layers"]) == 1
+
+
 def test_field_reads_an_exported_resnet(command):
     result = command("field", next(MODELS.glob("*resnet18*.onnx")), "--json")
     assert (result["field_size"], result["jump"]) == ([435, 435], [32, 32])

@@ -5,6 +5,7 @@ import {article} from "./article.js";
 import {controlTags} from "./controls.js";
 import {icon, kept, patch} from "./dom.js";
 import {Figure} from "./figure.js";
+import {keepPicture, keptPicture} from "./keeping.js";
 import {LiveSource} from "./source_live.js";
 import {StoredSource} from "./source_stored.js";
 
@@ -84,7 +85,7 @@ class App {
     if (this.awaited && frame.settings && (answered || first)) this.pinAwaited()
     this.writeAddress()
     if (answered) this.aim(this.aimed)
-    if (frame.own && frame.own !== this.savedPicture) this.keepPicture(this.savedPicture = frame.own)
+    if (frame.own && frame.own !== this.savedPicture) keepPicture(this.page.lesson, this.savedPicture = frame.own)
   }
 
   draw() {
@@ -169,21 +170,14 @@ class App {
     this.report(null)
   }
 
-  /** The server keeps no picture, so the tab does: a reload or a reconnection brings it back. */
-  keepPicture(rows) {
-    try {
-      sessionStorage.setItem(`shiftlens:${this.page.lesson}`, rows.map(row => row.join(" ")).join("\n"))
-    } catch {} // storage is full or closed: the link will say that the picture is missing
-  }
-
+  /** After a reload or a reconnection, hand the server the picture that this tab kept. */
   async restorePicture() {
-    if (this.link.image !== "own" || !this.source.connected) return
-    const table = sessionStorage.getItem(`shiftlens:${this.page.lesson}`), {size = this.page.defaults.size} = this.link
+    const table = this.link.image === "own" && this.source.connected && keptPicture(this.page.lesson)
     if (!table) return
     this.restoring = true
     await this.upload("picture", new File([table], "your picture"))
     this.restoring = false
-    this.set({size})
+    this.set({size: this.link.size ?? this.page.defaults.size})
   }
 
   snapshotButton() {

@@ -79,8 +79,8 @@ class Classifier(Lesson):
     intro = el(
         "p",
         "This is ResNet-18, trained on ImageNet. It sees ", strong(f"{SHIFTS**2} crops"),
-        " of one photo, each a pixel from the next. You could not tell them apart. Point at a square to see its crop and "
-        "what the network makes of it.",
+        " of one photo, each a pixel from the next. You could not tell them apart. Point at a square to see its crop "
+        "and what the network makes of it.",
     )  # fmt: skip
     controls = (control("photo"), SHIFT_CONTROL, el("upload", kind="photo", label="Upload a photo"))
     figures = {
@@ -105,15 +105,16 @@ class Classifier(Lesson):
     notes = (
         (
             "A fair warning",
-            "The rocket was picked because it flips; many photos never do. Flips come where the model is unsure, when two "
-            "classes are close enough for a small wobble to swap them. Richard Zhang measured this across standard "
-            "classifiers in “Making Convolutional Networks Shift-Invariant Again” (2019).",
+            "The rocket was picked because it flips; many photos never do. Flips come where the model is unsure, "
+            "when two classes are close enough for a small wobble to swap them. Richard Zhang measured this across "
+            "standard classifiers in “Making Convolutional Networks Shift-Invariant Again” (2019).",
         ),
         (
             "Two causes, measured apart",
-            "For the stride bars, picture and padding both wrap around, so there is no border and only subsampling can "
-            "spoil the match. For the border bars, the picture moves by the network's whole jump, which every stride lets "
-            "through. Weights: resnet18.a1_in1k from timm (Wightman, Touvron and Jégou, 2021), Apache-2.0.",
+            "For the stride bars, picture and padding both wrap around, so there is no border and only subsampling "
+            "can spoil the match. For the border bars, the picture moves by the network's whole jump, which every "
+            "stride lets through. Weights: resnet18.a1_in1k from timm (Wightman, Touvron and Jégou, 2021), "
+            "Apache-2.0.",
         ),
     )
     worker = "sweeps"
@@ -180,12 +181,13 @@ class Classifier(Lesson):
         winners = [best[crop][0] if crop in best else None for crop in _CROPS]
         shades = [_PENDING if won is None else _shade(ranks[won[0]]) for won in winners]
         key = [el("span", el("i", style=_colour(rank)), f"{_LETTERS[rank]}: {names[i]}") for i, rank in ranks.items()]
+        notes = [f"It says {names[won[0]]}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners]
         shifts = [{"name": name, "values": self.range_of(name)} for name in ("down", "right")]
         return {
             **map_parts(
                 "answers", "Answer by shift", np.reshape(shades, (SHIFTS, SHIFTS)) + 0.5, ("classes", 0, _PENDING + 1),
                 captions=[_LETTERS[ranks[won[0]]] if won else "" for won in winners], picks=shifts,
-                notes=[f"It says {names[won[0]]}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners],
+                notes=notes,
             ),
             "key": el("p.legend.classes", *key),
             "card:crop": [_crop(crop, "This crop", best, ranks) for crop in _CROPS],

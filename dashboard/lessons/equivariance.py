@@ -113,15 +113,16 @@ class Equivariance(KernelLesson):
     notes = (
         (
             "Equivariant",
-            "Shift the input and the output shifts to match: that is shift-equivariance. An output's twin reads the same "
-            "pixels, because connections are local, and multiplies them by the same numbers, because weights are shared. "
-            "A dense layer keeps a separate weight for each place, so a moved duck lands on weights meant for the sky.",
+            "Shift the input and the output shifts to match: that is shift-equivariance. An output's twin reads the "
+            "same pixels, because connections are local, and multiplies them by the same numbers, because weights "
+            "are shared. A dense layer keeps a separate weight for each place, so a moved duck lands on weights "
+            "meant for the sky.",
         ),
         (
             "Not invariant",
-            "An invariant layer would give the very same output after a shift. A convolution does not: stay on one square "
-            "and its value changes as the edge passes. That is useful, since the map says where each feature is. To ask "
-            "only whether there is a duck, later layers must merge places. Pooling is one way.",
+            "An invariant layer would give the very same output after a shift. A convolution does not: stay on one "
+            "square and its value changes as the edge passes. That is useful, since the map says where each feature "
+            "is. To ask only whether there is a duck, later layers must merge places. Pooling is one way.",
         ),
     )
 

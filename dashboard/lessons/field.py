@@ -58,9 +58,9 @@ class Field(PictureLesson):
     notes = (
         (
             "Span and pixels",
-            "The field size r measures the field from end to end, in input pixels. It is the same for every unit of the "
-            "layer. The number of pixels really read can be far below r × r: dilation leaves gaps, and near the border some "
-            "taps fall on padding. Calculators that give only r miss both.",
+            "The field size r measures the field from end to end, in input pixels. It is the same for every unit of "
+            "the layer. The number of pixels really read can be far below r × r: dilation leaves gaps, and near the "
+            "border some taps fall on padding. Calculators that give only r miss both.",
         ),
         (
             "The weights here",

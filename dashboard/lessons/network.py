@@ -53,8 +53,8 @@ class NetworkLesson(KernelLesson):
     intro = el(
         "p",
         "Pick a network or paste your own. Point at a unit to see ", strong("exactly"),
-        " which pixels it reads, with holes, padding and joined paths; the stronger the amber, the more paths lead there. "
-        "The table says how each layer takes a shift.",
+        " which pixels it reads, with holes, padding and joined paths; the stronger the amber, the more paths lead "
+        "there. The table says how each layer takes a shift.",
     )  # fmt: skip
     controls = (
         control("network", "menu"),
@@ -82,8 +82,8 @@ class NetworkLesson(KernelLesson):
                 el("div.scroller", part("table"), tabindex=0, role="region", aria_label="The table of layers"),
                 el(
                     "p.fine",
-                    "Pixels read: by the centre unit. Off by: the distance from the original map moved by the nearest whole "
-                    "cells. Change: ‖shifted − original‖ / ‖original‖. A prime marks the layer below.",
+                    "Pixels read: by the centre unit. Off by: the distance from the original map moved by the "
+                    "nearest whole cells. Change: ‖shifted − original‖ / ‖original‖. A prime marks the layer below.",
                 ),
             ),
         ),
@@ -108,15 +108,15 @@ class NetworkLesson(KernelLesson):
     notes = (
         (
             "Jump and field size",
-            "The jump is the distance between neighbouring units, in input pixels. Each layer widens the field by its own "
-            "reach times the jump below it, then multiplies the jump by its stride. That recurrence gives only the span. "
-            "The amber set comes from following every tap, and stops at the border of every layer.",
+            "The jump is the distance between neighbouring units, in input pixels. Each layer widens the field by "
+            "its own reach times the jump below it, then multiplies the jump by its stride. That recurrence gives "
+            "only the span. The amber set comes from following every tap, and stops at the border of every layer.",
         ),
         (
             "Stride or border",
-            "A shift that is a multiple of every jump so far moves the map by whole cells, so any mismatch is the border's "
-            "doing. Other shifts land between cells. BlurPool (Zhang, 2019) softens that. Polyphase sampling (Chaman and "
-            "Dokmanić, 2021) picks its grid by content, so the grid moves with the picture.",
+            "A shift that is a multiple of every jump so far moves the map by whole cells, so any mismatch is the "
+            "border's doing. Other shifts land between cells. BlurPool (Zhang, 2019) softens that. Polyphase "
+            "sampling (Chaman and Dokmanić, 2021) picks its grid by content, so the grid moves with the picture.",
         ),
     )
     worker = "networks"
@@ -184,6 +184,8 @@ class NetworkLesson(KernelLesson):
         study, chosen = self._study(), self._chosen()
         pixels, moves = self._moves()
         verdict, change = shift_cells(moves[chosen])
+        question = f"Does {study.stages[chosen].node.name} follow a shift of {direction(self._by())}?"
+        in_place = "" if study.without_values else f" Change in place: {change}."
         return {
             **self._fixed(),
             **self.picture_pair(pixels, summary=PIXEL_SUMMARY, short="input"),
@@ -191,8 +193,7 @@ class NetworkLesson(KernelLesson):
             **layer_table(study, moves, chosen),
             **heat_map(study, dict(self._changes()), self._by()),
             "summary:maps": study.summary(chosen),
-            "verdict": f"Does {study.stages[chosen].node.name} follow a shift of {direction(self._by())}? {verdict.capitalize()}."
-            + ("" if study.without_values else f" Change in place: {change}."),
+            "verdict": f"{question} {verdict.capitalize()}.{in_place}",
         }
 
     def work(self) -> Generator[bool, None, None]:
@@ -247,7 +248,7 @@ class NetworkLesson(KernelLesson):
     def _fixed(self) -> Frame:
         study, kernel = self._study(), read_kernel(self.kernel)
         own = "" if self.kernel == "blur" else f"; {extent(kernel.weights.shape)} convolutions use “{kernel.title}”"
-        weights = f"Values are computed on one channel, with no bias and fixed binomial weights that sum to 1{own}. Joined paths add."
+        weights = f"Values are computed on one channel, with fixed binomial weights and no bias{own}. Paths add."
         return {
             "graph:maps": study.graph(kernel, self._weighted()),
             "listing": self._design().listing or "",

@@ -61,8 +61,10 @@ class Pooling(ShiftLesson):
     title = "Pooling forgives a small shift, but only in part"
     intro = el(
         "p",
-        "A duck that drifts one pixel is the same duck, so we would like outputs that stay put: ", strong("shift invariance"),
-        ". Pooling keeps one number per window and is often said to provide it. The red outlines show where it does not.",
+        "A duck that drifts one pixel is the same duck, so we would like outputs that stay put: ",
+        strong("shift invariance"),
+        ". Pooling keeps one number per window and is often said to provide it. The red outlines show where it does "
+        "not.",
     )  # fmt: skip
     controls = (
         SHIFT_CONTROL,
@@ -105,15 +107,16 @@ class Pooling(ShiftLesson):
     notes = (
         (
             "When an output holds",
-            "A maximum holds while its winner stays in the window and no larger value arrives. An average counts every "
-            "pixel, so it holds only if what enters adds up to what leaves. Which case you get depends on where the picture "
-            "happens to lie on the grid of windows, and a network has no say in that.",
+            "A maximum holds while its winner stays in the window and no larger value arrives. An average counts "
+            "every pixel, so it holds only if what enters adds up to what leaves. Which case you get depends on "
+            "where the picture happens to lie on the grid of windows, and a network has no say in that.",
         ),
         (
             "Blur before you sample",
-            "Max pooling is a maximum at every pixel followed by skipping most of the results, and the skipping is what "
-            "makes it jumpy. Richard Zhang (“Making Convolutional Networks Shift-Invariant Again”, 2019) puts a small blur "
-            "between the two. Stacking pools adds tolerance too, yet real classifiers still flip on one pixel.",
+            "Max pooling is a maximum at every pixel followed by skipping most of the results, and the skipping is "
+            "what makes it jumpy. Richard Zhang (“Making Convolutional Networks Shift-Invariant Again”, 2019) puts a "
+            "small blur between the two. Stacking pools adds tolerance too, yet real classifiers still flip on one "
+            "pixel.",
         ),
     )
 

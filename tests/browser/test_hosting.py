@@ -29,7 +29,8 @@ def test_frames_on_another_origin_follow_their_own_content_only(new_page, site, 
     frames = "".join(
         f'<iframe src="{src}" width=800 height=50 data-shiftlens></iframe>' for src in [*sources, f"{live}?embed=1"]
     )
-    stranger = "<iframe id=other height=50 srcdoc='<script>parent.postMessage({shiftlensHeight: 999}, \"*\")</script>'></iframe>"
+    claim = '<script>parent.postMessage({shiftlensHeight: 999}, "*")</script>'
+    stranger = f"<iframe id=other height=50 srcdoc='{claim}'></iframe>"
     script = documented("docs/embedding.md", "shiftlensHeight")
     (tmp_path / "index.html").write_text(f"<link rel=icon href=data:,>{script}{frames}{stranger}")
     page = new_page(host(tmp_path), viewport={"width": 1700, "height": 1800})
@@ -76,7 +77,8 @@ def test_a_mkdocs_site_holds_a_lesson(new_page, site, host, documented, tmp_path
 
 
 def test_the_live_app_works_under_a_sub_path_behind_nginx(visit, documented, tmp_path):
-    assert (nginx := find("nginx")), "Install nginx to run this test."
+    nginx = find("nginx")
+    assert nginx, "Install nginx to run this test."
     inner, outer = free_port(), free_port()
     location = documented("docs/embedding.md", "proxy_pass").replace("5006", str(inner))
     scratch = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
