@@ -195,8 +195,8 @@ class TorchResample(Resample):
         if self.pick == "linear":
             return super().coordinates(units, n)
         half = 0.5 * (self.grid == "half_pixel")
-        at: Floats = (units + half).astype(np.float32) * np.float32(self.step(n))
-        return at.astype(float) - half
+        at = (units + half).astype(np.float32) * np.float32(self.step(n))
+        return np.asarray(at.astype(float) - half)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 from typing import NoReturn
 
 
@@ -72,6 +73,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     from core.base import InputError
 
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # tables hold × and −, whatever the locale
     warnings.simplefilter("ignore")  # of damaged pictures and overflow, which get messages of our own
     if getattr(arguments, "weights", None):
         os.environ["SHIFTLENS_WEIGHTS"] = arguments.weights

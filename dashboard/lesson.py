@@ -23,6 +23,8 @@ OWN = "own"
 class Figure:
     title: str
     body: Tree
+    controls: Sequence[Tree] = ()
+    """Shown with it when it is embedded, if only some of the lesson's controls bear on it."""
 
 
 @dataclass(frozen=True)

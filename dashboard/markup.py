@@ -73,7 +73,7 @@ def slot(name: str, opening: str = "") -> Tree:
 
 def more(*controls: Tree) -> Tree:
     """Rare controls, folded away."""
-    return el("details.more", el("summary", "More"), el("div.drawer", *controls))
+    return el("more", *controls)
 
 
 def readout(kind: str) -> Tree:

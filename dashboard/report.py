@@ -25,13 +25,13 @@ def geometry_cells(stage: Stage, pixels: int, line_shaped: bool) -> list[str]:
 
 def shift_cells(motion: Motion) -> list[str]:
     if not isinstance(motion, Comparison):
-        return ["yes, but for the border" if motion.survives else "no: stride", "–"]
+        return ["yes, but for the border" if motion.survives else "no, a stride loses it", "–"]
     if motion.cause is None:
-        verdict = "exactly"
+        verdict = "yes, exactly"
     elif math.isnan(motion.error):
         verdict = "nothing to compare"
     else:
-        verdict = f"off by {ratio(motion.error)}: {motion.cause}"
+        verdict = f"no, the {motion.cause} puts it off by {ratio(motion.error)}"
     return [verdict, ratio(motion.change)]
 
 
@@ -49,7 +49,7 @@ def recurrence(stages: list[Stage], index: int, line_shaped: bool) -> str:
         r, jump, rule = stage.r[axis], stage.jump[axis], layer.axes[axis]
         before = [source.r[axis] for source in inputs]
         if layer.whole:
-            return f"every unit depends on the whole map below, so r = {r}; jump = {jump}"
+            return f"every unit depends on the whole map below, which spans r = {r} with its padding; jump = {jump}"
         if len(inputs) > 1 and r == max(before):
             return f"paths join, so r = max({', '.join(map(str, before))}) = {r}; jump = {jump}"
         step = inputs[0].jump[axis]

@@ -16,7 +16,7 @@ def number(value: float, digits: int = 6) -> str:
 
 def ratio(value: float) -> str:
     """A relative change. Only an exact zero prints as 0."""
-    return "undefined" if math.isnan(value) else f"{value:.2f}" if value >= 0.01 else number(value, 1)
+    return "undefined" if math.isnan(value) else f"{value:.2f}" if value >= 0.1 else number(value, 2)
 
 
 def count(n: int, noun: str) -> str:

@@ -44,7 +44,7 @@ def read_size(text: str) -> list[int]:
 def from_text(text: str) -> Design:
     """A preset's name, or a listing."""
     preset = find_preset(text)
-    if not preset and re.fullmatch(r"[\w./\\: -]*", text):
+    if not preset and re.fullmatch(r"[\w./\\: -]+", text):
         raise InputError(f"“{text[:40]}” is no listing, and no preset. The presets are {', '.join(PRESETS)}.")
     listing = preset.listing if preset else text
     network = read_listing(listing)

@@ -105,7 +105,7 @@ Conv2d(512, 1, 4, padding=1)"""
 _STAGE = f"{_conv(1, 1, 3)}, ReLU()"
 _ROUND_STAGE = _conv(1, 1, 3, extra=', padding_mode="circular"') + ", ReLU()"
 _BLURRED = "MaxPool2d(2, stride=1), BlurPool(3, stride=2)"
-_SAMPLED = "CircularPad2d((0, 1, 0, 1)), MaxPool2d(2, stride=1), Polyphase(2)"
+_SAMPLED = "CircularPad2d((0, 1, 0, 1))\nMaxPool2d(2, stride=1), Polyphase(2)"
 _CAUSAL = (f"ZeroPad1d(({d}, 0)), Conv1d(1, 1, 2, dilation={d})" for d in (1, 2, 4, 8))
 _SMALL, _IMAGENET = (32, 32), (224, 224)
 

@@ -44,7 +44,7 @@ def test_the_heads_edge_reads_1_78_moves_on_and_leaves_sky():
 def test_stride_and_border_are_told_apart():
     assert "0 of 225 outputs have a twin: with stride 2, an odd shift" in summary(Equivariance(stride=2))
     assert "210 of 225" in summary(Equivariance(stride=2, right=2))
-    assert "The border, not the stride" in summary(Equivariance(padding="same", right=2))
+    assert "meets the border, 64 twin pairs" in summary(Equivariance(padding="same", right=2))
     letters = np.reshape(list(Equivariance(padding="same", right=2).frame()["map:shifted-output"]["letters"]), (32, 32))
     assert set(np.nonzero(letters == "b")[1]) == {2, 31}
 

@@ -4,6 +4,8 @@ import {expand, kept, patch} from "./dom.js";
 
 const LONGEST_VALUE = 16000 // characters, once encoded; servers refuse much longer addresses
 const EMBED_WIDTHS = [640, 720, 900, 1100]
+const FOLLOW_HEIGHT = `<script>addEventListener("message",e=>{for(const f of document.querySelectorAll("iframe[data-shiftlens]"))`
+  + `if(f.contentWindow===e.source&&e.data?.shiftlensHeight>0)f.style.height=+e.data.shiftlensHeight+"px"})</script>`
 
 export function readLink() {
   return Object.fromEntries(new URLSearchParams(location.search))
@@ -51,6 +53,7 @@ export class ShareDialog {
       field("Link", linkTo(app)),
       tabs.length > 1 && ["div.control", {role: "group", "aria-label": "Figure"}, ["span.label", {}, "Figure to embed"], ["div.segments", {}, ...tabs]],
       field("Embed code", frame.outerHTML),
+      field("Optional, once a page: makes frames follow their content", FOLLOW_HEIGHT),
       ["button.action", {onclick: () => this.element.close()}, "Close"],
     ], app.tags)])
     if (!this.element.open) this.element.showModal()
@@ -60,6 +63,7 @@ export class ShareDialog {
   heightOf(figure) {
     const {root} = this.app, scrolled = scrollY, classes = root.className, chosen = root.querySelector(".chosen")
     const wanted = root.querySelector(`[data-figure="${figure}"]`)
+    this.app.change({measuring: true})
     root.classList.add("embed")
     chosen.classList.remove("chosen")
     wanted.classList.add("chosen")
@@ -68,6 +72,7 @@ export class ShareDialog {
     chosen.classList.add("chosen")
     root.style.width = ""
     root.className = classes
+    this.app.change({measuring: false})
     scrollTo(scrollX, scrolled)
     return Math.max(...heights) + 24 // a line more of readout
   }

@@ -20,7 +20,7 @@ export async function render({model, el}) {
 
 class App {
   constructor(model) {
-    Object.assign(this, {model, page: JSON.parse(model.page), frame: {}, problems: {}, refused: {}, brush: null})
+    Object.assign(this, {model, page: JSON.parse(model.page), frame: {}, problems: {}, refused: {}, brush: null, unfolded: false})
     this.root = kept(["div.shiftlens", {}])
     this.share = new ShareDialog(this)
     this.figures = new Map(Object.keys(this.page.figures).map(name => [name, new Figure(this, name)]))
@@ -110,8 +110,8 @@ class App {
     this.awaited = cell && {figure, cell}
     this.set(settings)
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches
-    const stage = this.root.querySelector(".stage")
-    if (stage.getBoundingClientRect().top < 0) stage.scrollIntoView({behavior: still ? "auto" : "smooth"})
+    const evidence = this.root.querySelector(figure === "maps" ? ".stage" : `[data-figure="${figure}"]`)
+    if (evidence.getBoundingClientRect().top < 0) evidence.scrollIntoView({behavior: still ? "auto" : "smooth"})
   }
 
   pinAwaited() {
@@ -147,18 +147,14 @@ class App {
     }, 120)
   }
 
+  /** For what only the page knows: an open drawer, a brush, a status line. */
+  change(values) {
+    Object.assign(this, values)
+    this.draw()
+  }
+
   report(status) {
-    this.status = status
-    this.draw()
-  }
-
-  pickBrush(shade) {
-    this.brush = shade
-    this.draw()
-  }
-
-  paint({row, col}) {
-    this.source.send({paint: [[row, col]], shade: this.brush})
+    this.change({status})
   }
 
   async upload(kind, file) {
@@ -180,13 +176,13 @@ class App {
     this.set({size: this.link.size ?? this.page.defaults.size})
   }
 
-  snapshotButton() {
+  snapshotButton(label = "Download snapshot") {
     const ask = () => {
       this.share.element.close()
       this.source.send({snapshot: Object.fromEntries(Object.entries({...this.view, ...this.pinnedIn(this.mainFigure)}).filter(([, value]) => value))})
       this.report("Writing the snapshot…")
     }
-    return this.source.connected && ["button.action", {onclick: ask}, icon("M8 2v8M5 7l3 3 3-3M3 14h10"), "Download snapshot"]
+    return this.source.connected && ["button.action", {onclick: ask}, icon("M8 2v8M5 7l3 3 3-3M3 14h10"), label]
   }
 
   download({download, problem}) {

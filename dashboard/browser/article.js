@@ -7,9 +7,12 @@ const LOGO = ["svg.logo", {viewBox: "0 0 16 16", "aria-hidden": "true"}, ["path"
 
 export function article(app) {
   const {page, embedded} = app
+  const ownControls = name => (embedded || app.measuring) && page.figures[name].controls.length > 0
+    && ["div.controls.own-controls", {}, ...page.figures[name].controls]
+  const lacking = page.owner && app.source.connected && uncarried(app)
   const figure = name => expand([name === app.mainFigure ? "section.figure.chosen" : "section.figure", {
     "data-figure": name, "aria-label": page.figures[name].title,
-  }, name !== "maps" && ["h2", {}, page.figures[name].title], page.figures[name].body], {...app.tags, ...app.figures.get(name).tags})
+  }, name !== "maps" && ["h2", {}, page.figures[name].title], ownControls(name), page.figures[name].body], {...app.tags, ...app.figures.get(name).tags})
   const shown = embedded ? [app.mainFigure] : Object.keys(page.figures), others = shown.filter(name => name !== "maps")
   return [
     !embedded && masthead(app),
@@ -18,10 +21,11 @@ export function article(app) {
       ["div.notices", {role: "alert"}, ...notices(app)],
       ["div.status", {role: "status"}, app.status && ["p", {}, app.status]],
       [others.length ? "div.stage.split" : "div.stage", {"data-lesson": page.lesson},
-        expand(["div.controls", {}, ...page.controls], app.tags),
+        !(embedded && ownControls(app.mainFigure)) && expand(["div.controls", {}, ...page.controls], app.tags),
         shown.includes("maps") && figure("maps"),
         others.length > 0 && ["div.beside", {}, ...others.map(figure)],
       ],
+      lacking && ["p.notice.row", {}, `The link cannot carry ${lacking}.`, app.snapshotButton("Save a snapshot instead")],
       !embedded && ["section.steps.prose", {}, ["h2", {}, "Try this"], ["ol", {}, ...page.steps.map(step => stepItem(app, step))]],
       !embedded && ["div.notes.prose", {}, ...page.notes],
     ],
@@ -45,13 +49,11 @@ function masthead(app) {
 }
 
 function notices(app) {
-  const lacking = app.page.owner && app.source.connected && uncarried(app)
   return [
     app.source.lost && ["p.notice.problem", {}, "The connection to the server was lost. Pointing still works; the controls need the server. ",
       ["button.action", {onclick: () => location.reload()}, "Reconnect"]],
     ...Object.values(app.problems).map(problem => ["p.notice.problem", {}, problem]),
     app.frame.notice && ["p.notice.problem", {}, app.frame.notice],
-    lacking && ["p.notice", {}, `The link cannot carry ${lacking}; the snapshot can.`],
   ]
 }
 

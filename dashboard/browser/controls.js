@@ -27,7 +27,11 @@ export function controlTags(app) {
       return labelled(about.label, about.doc, ["div.segments", ahead, ...options.map(([choice, label]) =>
         ["button", {"aria-pressed": String(choice === value), onclick: () => pick(choice)}, label])])
     },
-    shift: () => app.frame.settings && shiftPad(app),
+    shift: ({only}) => app.frame.settings && shiftPad(app, only),
+    more: (_, ...controls) => ["div.more", {},
+      ["button.action", {"aria-expanded": String(app.unfolded), onclick: () => app.change({unfolded: !app.unfolded})}, "More"],
+      ["div.drawer", {hidden: !app.unfolded}, ...controls],
+    ],
     choose: ({settings}, ...content) => {
       const current = Object.entries(settings).every(([name, value]) => app.settings[name] === value)
       const attributes = {"aria-pressed": String(current), onclick: () => app.set(settings)}
@@ -39,9 +43,9 @@ export function controlTags(app) {
   }
 }
 
-function shiftPad(app) {
+function shiftPad(app, only) {
   const step = (name, by) => ({[name]: String(Number(app.settings[name]) + by)})
-  const offered = MOVES.map(([, name, by]) => app.source.offers(step(name, by)))
+  const offered = MOVES.map(([, name, by]) => (only ?? name) === name && app.source.offers(step(name, by)))
   const buttons = MOVES.map(([way, name, by, arrow], i) => ["button", {
     "aria-label": `Shift ${way}`, "aria-disabled": String(!offered[i]),
     onclick: () => app.source.offers(step(name, by)) && app.set(step(name, by)),
@@ -50,7 +54,7 @@ function shiftPad(app) {
   const amount = (name, on, back) => `${Math.abs(app.frame.settings[name])} ${app.frame.settings[name] < 0 ? back : on}`
   return labelled("Shift", "Move the picture, a pixel a press.", ["div.shift", {},
     buttons.length > 0 && ["div.segments", {"data-foresee": JSON.stringify(steps)}, ...buttons],
-    ["span.plain", {}, `${amount("right", "right", "left")}, ${amount("down", "down", "up")}`],
+    ["span.plain", {}, amount("right", "right", "left") + (only ? "" : `, ${amount("down", "down", "up")}`)],
   ])
 }
 
@@ -88,7 +92,7 @@ function ownPicture(app) {
     app.upload("picture", new File([event.currentTarget.elements[0].value], "Pasted table"))
   }
   const brushes = [[null, "Off"], [0, "Black"], [0.5, "Grey"], [1, "White"]].map(([shade, label]) =>
-    ["button", {"aria-pressed": String(app.brush === shade), onclick: () => app.pickBrush(shade)}, label])
+    ["button", {"aria-pressed": String(app.brush === shade), onclick: () => app.change({brush: shade})}, label])
   return ["div.own", {},
     app.paintable && labelled("Paint on the original", "Drag, or press Enter on a pixel.", ["div.segments", {}, ...brushes]),
     ["form.control.editor", {onsubmit: paste},

@@ -49,6 +49,7 @@ export class Figure {
       const name = part.slice(4), values = frame[`values:${name}`], before = old.get(name)
       this.maps.set(name, before?.about === about && before.values === values ? before : {...about, about, name, values})
     }
+    this.shownNodes = new Set([...this.maps.values()].map(map => map.node))
     this.graph = frame[`graph:${this.name}`]
     const carry = cell => cell && this.maps.has(cell.pane) ? rescaled(cell, old.get(cell.pane), this.maps.get(cell.pane)) : null
     this.pinned = carry(this.pinned)
@@ -112,11 +113,12 @@ export class Figure {
     if (map && !sameCell(cell, this.told)) this.app.source.point(this.name, this.told = cell)
   }
 
-  /** `lit(node)` is the region of that node which the cell reads or reaches. */
+  /** `lit(node)` is the region of that node which the cell reads or reaches. A twin in the same place shares it. */
   trace(cell) {
-    const map = this.maps.get(cell.pane), wanted = new Set()
-    for (const other of this.maps.values()) if (other.side === map.side) wanted.add(other.node)
-    return {...cell, map, node: map.node, lit: this.graph ? follow(this.graph.nodes, map.node, cell, wanted, this.scratch) : () => null}
+    const map = this.maps.get(cell.pane), [first] = this.traces.values()
+    const shared = first?.row === cell.row && first.col === cell.col
+    const lit = shared ? first.lit : this.graph ? follow(this.graph.nodes, map.node, cell, this.shownNodes, this.scratch) : () => null
+    return {...cell, map, node: map.node, lit}
   }
 
   /** What to draw on one map. */

@@ -12,7 +12,7 @@ export class Pane {
     const listeners = {
       pointermove: event => this.move(event),
       pointerdown: event => this.painting && this.move(event),
-      pointerleave: () => figure.hover(null),
+      pointerleave: () => figure.hover(this.last = null),
       click: event => figure.pin(this.cellUnder(event)),
       keydown: event => this.press(event),
     }
@@ -40,8 +40,16 @@ export class Pane {
 
   move(event) {
     const cell = this.cellUnder(event)
-    if (this.painting && event.buttons) this.figure.app.paint(cell)
+    if (this.painting && event.buttons) this.paint(event.type === "pointermove" && this.last || cell, cell)
+    this.last = cell
     if (event.pointerType !== "touch") this.figure.hover(cell)
+  }
+
+  /** Every cell on the way, so that a quick stroke leaves no gaps. */
+  paint(from, to) {
+    const {source, brush} = this.figure.app, steps = Math.max(Math.abs(to.row - from.row), Math.abs(to.col - from.col), 1)
+    const cells = Array.from({length: steps + 1}, (_, i) => ["row", "col"].map(axis => Math.round(from[axis] + (to[axis] - from[axis]) * i / steps)))
+    source.send({paint: cells, shade: brush})
   }
 
   press(event) {
@@ -51,7 +59,7 @@ export class Pane {
       const [row, col] = [clamp(here.row + step[0], 0, height - 1), clamp(here.col + step[1], 0, width - 1)]
       this.figure.pin({pane: this.name, row, col})
     } else if (event.key === "Enter" || event.key === " ") {
-      if (this.painting) this.figure.app.paint(here)
+      if (this.painting) this.paint(here, here)
       this.figure.pin(here)
     } else return
     event.preventDefault()

@@ -16,18 +16,21 @@ export function lookUp(figure, map, cell, name) {
     case "twin": return place(twinOf(map, cell.row, cell.col))
     case "product": return figures(Number((valueAt(map, cell) * valueAt(figure.maps.get(map.twin.map), cell)).toPrecision(3)))
     case "pixels": return counted(lit(0).cells, "pixel")
-    case "readers": return counted(lit(figure.maps.get(figure.app.frame[`start:${figure.name}`][0]).node).cells, "unit")
+    case "readers": {
+      const output = figure.maps.get(figure.app.frame[`start:${figure.name}`][0])
+      return counted(lit(output.node).cells, "unit") + (output.short ? ` of ${output.short}` : "")
+    }
     default: return shown(figure.maps.get(name), cell)
   }
 }
 
 export function unitReadout(figure, map, cell) {
   const index = cell.row * map.shape[1] + cell.col, isPixel = map.node === 0 && figure.graph
-  const note = map.notes?.[map.letters?.[index] ?? index] ?? map.note ?? (isPixel ? ["span", {}, "It reaches ", ["slot", {name: "readers"}], "."] : "")
+  const note = map.notes?.[map.letters?.[index] ?? index] ?? map.note ?? (isPixel && !map.summary && ["span", {}, "It reaches ", ["slot", {name: "readers"}], "."])
   const value = map.values && !map.captions ? `: ${shown(map, cell)}` : ""
   const traces = [...figure.traces.values()].sort((a, b) => b.map.side.localeCompare(a.map.side))
   return ["div", {},
-    ["p", {}, ["strong.traced", {}, `${map.label}, ${place(cell)}${value}.`], " ", note],
+    ["p", {}, ["strong.traced", {}, map.picks && figure.name !== "maps" ? "" : `${map.label}, ${place(cell)}${value}.`], " ", note],
     ["div.sums", {}, ...traces.map(trace => arithmetic(figure, trace))],
   ]
 }

@@ -95,7 +95,9 @@ class Classifier(Lesson):
                 readout("unit"),
             ),
         ),
-        "stages": Figure("Where equivariance is lost", el("div", part("losses"), readout("summary"))),
+        "stages": Figure(
+            "Where equivariance is lost", el("div", part("losses"), readout("summary")), (control("photo"),)
+        ),
     }
     steps = (
         Step("Two crops", "They are one pixel apart and look alike. The answers differ."),
@@ -194,7 +196,7 @@ class Classifier(Lesson):
             "card:neighbour": [_crop(*_neighbour(crop, best), best, ranks) for crop in _CROPS],
             "summary:maps": _summary(sweep, len(best), len(ranks)),
             "losses": _losses(dict(sweep.losses)),
-            "summary:stages": "How far each map is from the original one moved along, as a share of its size.",
+            "summary:stages": "Each map's relative distance from the original map moved along. 0 is exact.",
         }  # fmt: skip
 
 

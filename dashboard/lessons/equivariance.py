@@ -95,6 +95,7 @@ class Equivariance(KernelLesson):
                 readout("unit"),
                 el("p.fine", "Weights: duck minus empty sky, less the mean; negated for sky. The bias puts 0 halfway."),
             ),
+            (SHIFT_CONTROL,),
         ),
     }
     steps = (
@@ -106,7 +107,9 @@ class Equivariance(KernelLesson):
             "Any kernel, any direction: the map follows.",
             {"kernel": "blur", "right": -2, "down": 2},
         ),
-        Step("Stride 2, shift 1", "The pixels fall between the windows, so no output has a twin.", {"stride": 2}),
+        Step(
+            "Stride 2, shift 1", "No window lands on the same pixels as before, so no output has a twin.", {"stride": 2}
+        ),
         Step("Stride 2, shift 2", "A whole stride: the twins are back, one cell along.", {"stride": 2, "right": 2}),
         Step("Add padding", "Windows that meet the border see zeros that stay put.", {"padding": "same", "right": 2}),
     )
@@ -166,10 +169,10 @@ class Equivariance(KernelLesson):
         return network, stages, scale, fixed
 
     def _summary(self, outputs: Comparison) -> Tree:
-        total, in_place = outputs.changed.size, f" Compared in place, {outputs.changed.sum()} changed."
+        total, in_place = outputs.changed.size, f" {outputs.changed.sum()} changed in place."
         if outputs.move is None or outputs.moved is None:
             odd = "an odd shift" if self.stride == 2 else f"a shift that is no multiple of {self.stride}"
-            cause = f" outputs have a twin: with stride {self.stride}, {odd} puts the pixels between the windows."
+            cause = f" outputs have a twin: with stride {self.stride}, {odd} lands no window on its old pixels."
             return el("span", strong(f"0 of {total}"), cause, " The stride does this, not the border.", in_place)
         if self.by == (0, 0):
             return el(
@@ -180,9 +183,10 @@ class Equivariance(KernelLesson):
         return el(
             "span",
             strong(f"{outputs.moved.sum()} of {total}"),
-            f" outputs are the old ones, moved {direction(outputs.move, '')}.",
+            f" outputs are the old ones, moved {direction(self.by)}",
+            f" ({direction(outputs.move, '')} in cells)." if self.stride > 1 else ".",
             f" {new} at the border {'is' if new == 1 else 'are'} new." if new else "",
-            f" The border, not the stride, sets {count(differ, 'output')} apart from the twin." if differ else "",
+            f" Because a window meets the border, {count(differ, 'twin pair')} came apart." if differ else "",
             in_place,
         )
 

@@ -47,8 +47,8 @@ class Field(PictureLesson):
         Step("Kernel 1", "The field is a single pixel.", {"window": 1}),
         Step("Kernel 5", "With one layer, the field is whatever the kernel covers.", {"window": 5}),
         Step("Kernel 7", "A wider kernel, a wider field.", {"window": 7}),
-        Step("Dilation 2", "The span grows, but the taps are as few as before: the field has holes.", {"dilation": 2}),
-        Step("Stride 2", "The map shrinks. Each unit reads just as much as before.", {"stride": 2}),
+        Step("Dilation 2", "Kernel 3 again, with its taps spread out: a wider span, with holes.", {"dilation": 2}),
+        Step("Stride 2", "A plain kernel 3 that skips places. The map shrinks; the field does not.", {"stride": 2}),
         Step("A corner", "Taps on padding read a constant, so they add nothing to the field.", cell=("output", 0, 0)),
         Step("2×2 max pooling", "A pooling unit sees its window.", {"layer": "max", "window": 2, "stride": 2}),
         Step(
@@ -58,6 +58,7 @@ class Field(PictureLesson):
     notes = (
         (
             "Span and pixels",
+            "A tap is one place where the window reads. With k taps a side and dilation d, they lie d pixels apart. "
             "The field size r measures the field from end to end, in input pixels. It is the same for every unit of "
             "the layer. The number of pixels really read can be far below r × r: dilation leaves gaps, and near the "
             "border some taps fall on padding. Calculators that give only r miss both.",

@@ -1,7 +1,7 @@
 """Fields and shifts through the depth of any network."""
 
 from collections.abc import Generator, Mapping
-from itertools import islice, product
+from itertools import islice
 from math import prod
 from typing import Any
 
@@ -23,7 +23,8 @@ from dashboard.lessons.common import (
     SHIFT_PANES,
     KernelLesson,
 )
-from dashboard.lessons.network_views import HEAT_SHIFTS, Study, heat_map, layer_maps, layer_table
+from dashboard.lessons.network_heat import heat_map, small_shifts
+from dashboard.lessons.network_views import Study, layer_maps, layer_table
 from dashboard.markup import control, el, legend, more, pane, part, readout, strong
 from dashboard.report import pixels_read, shift_cells
 from dashboard.words import direction, extent, per_axis
@@ -82,24 +83,43 @@ class NetworkLesson(KernelLesson):
                 el("div.scroller", part("table"), tabindex=0, role="region", aria_label="The table of layers"),
                 el(
                     "p.fine",
+                    "r counts padding, so it can pass the size of the picture. "
                     "Pixels read: by the centre unit. Off by: the distance from the original map moved by the "
                     "nearest whole cells. Change: ‖shifted − original‖ / ‖original‖. A prime marks the layer below.",
                 ),
             ),
         ),
-        "heat": Figure("The last map under small shifts", el("div", pane("heat"), readout("summary"), readout("unit"))),
+        "heat": Figure(
+            "The last map under small shifts",
+            el("div", pane("heat"), readout("summary"), readout("unit")),
+            (control("network", "menu"), SHIFT_CONTROL, IMAGE_CONTROL),
+        ),
     }
     steps = (
         Step(
-            "Stack max pools", "Each pool lowers the change in place, but it never reaches 0.", {"network": "maxpool"}
+            "Stack max pools",
+            "From one pool to the next the change in place falls, helped by the blurring weights. It never reaches 0.",
+            {"network": "maxpool"},
+            figure="table",
         ),
-        Step("Swap in BlurPool", "At every pool the change is smaller than with plain max.", {"network": "blurpool"}),
         Step(
-            "Remove it",
-            "Circular padding, polyphase sampling and a global pool: no wrapping shift changes the answer.",
-            {"network": "polyphase", "fill": "wrap"},
+            "Swap in BlurPool",
+            "At every pool the change is smaller than with plain max.",
+            {"network": "blurpool"},
+            figure="table",
         ),
-        Step("Shift by the jump", "The strides let it through; what is left comes from the border.", {"right": 4}),
+        Step(
+            "Remove the change",
+            "With wrapping edges and polyphase sampling every map only moves, and a global pool ignores that.",
+            {"network": "polyphase", "fill": "wrap"},
+            figure="table",
+        ),
+        Step(
+            "Shift by the jump",
+            "The strides let it through; what is left comes from the border.",
+            {"right": 4},
+            figure="table",
+        ),
         Step("Gridding", "Repeat one dilation and the holes never fill.", {"network": "gridding"}),
         Step("A causal stack", "Doubling dilations reach far back, with no gaps and no future.", {"network": "causal"}),
         Step("A U-Net", "The skips and the deep path join. The centre counts for most.", {"network": "unet"}),
@@ -193,13 +213,12 @@ class NetworkLesson(KernelLesson):
             **layer_table(study, moves, chosen),
             **heat_map(study, dict(self._changes()), self._by()),
             "summary:maps": study.summary(chosen),
-            "verdict": f"{question} {verdict.capitalize()}.{in_place}",
+            "verdict": f"{question} {verdict[0].upper()}{verdict[1:]}.{in_place}",
         }
 
     def work(self) -> Generator[bool, None, None]:
         study, changes = self._study(), self._changes()
-        shifts = product([0] if study.network.line_shaped else HEAT_SHIFTS, HEAT_SHIFTS)
-        missing = [] if study.without_values else [by for by in shifts if by not in changes]
+        missing = [] if study.without_values else [by for by in small_shifts(study) if by not in changes]
         for by in missing:
             comparisons = compare(self._weighted(), study.stages, self.picture().values[None], by, self.fill)
             changes[by] = next(islice(comparisons, study.network.last_map, None)).change

@@ -1,28 +1,26 @@
-"""The parts of the network lesson's frame: its maps, its table and its heat map."""
+"""The parts of the network lesson's frame: its maps and its table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from math import prod
 
 import numpy as np
 
-from core.base import Pair
 from core.geometry import Stage
 from core.layers import Conv, Join, Pad, Pointwise
 from core.network import Network, Node
 from core.shift import Comparison, Motion
-from dashboard.frame import Frame, Scale, graph, map_parts, operation, planes, signed, weighted_sum
+from dashboard.frame import Frame, Scale, graph, map_parts, operation, planes, signed, twin, weighted_sum
 from dashboard.lessons.common import twin_tables
 from dashboard.markup import Tree, choose, el, slot, strong, table
 from dashboard.report import GEOMETRY_HEADS, SHIFT_HEADS, geometry_cells, recurrence, shift_cells
-from dashboard.words import count, direction, per_axis, ratio
+from dashboard.words import count, per_axis
 from data.kernels import Kernel
 
 MOST_PLANES = 5
 SPELLED_OUT_CELLS = 64 * 64
 """A map under the stack's other layers is sent for their arithmetic only up to this size."""
-HEAT_SHIFTS = range(-4, 5)
 
 
 @dataclass(frozen=True)
@@ -94,21 +92,16 @@ def layer_maps(study: Study, moves: Sequence[Motion], chosen: int, grey: Scale) 
 
     frame: Frame = {"planes": planes(stages, shown), "start:maps": ("original-output", *stages[chosen].centre)}
     twins = twin_tables(moves[chosen], "original-output", "shifted-output")
-    for side, twin in zip(("shifted", "original"), twins, strict=True):
-        frame |= one(f"{side}-output", chosen, side, f"{side.capitalize()} {stages[chosen].node.name}", twin=twin)
+    for side, other, paired in zip(("shifted", "original"), ("original", "shifted"), twins, strict=True):
+        label = f"{side.capitalize()} {stages[chosen].node.name}"
+        # With no twin, the same place is traced in both, so that the stack is never dark.
+        frame |= one(f"{side}-output", chosen, side, label, twin=paired or twin(f"{other}-output"))
     for index, name in shown.items():
         if index not in names:
             frame |= one(name, index, "original", stages[index].node.name)
     if not study.without_values:
-        read = {("shifted", i) for i in stages[chosen].node.inputs} | {
-            ("original", i) for i in stages[chosen].node.inputs
-        }
-        read |= {
-            ("original", i)
-            for top in shown
-            for i in stages[top].node.inputs
-            if prod(stages[i].size) <= SPELLED_OUT_CELLS
-        }
+        small = (i for top in shown for i in stages[top].node.inputs if prod(stages[i].size) <= SPELLED_OUT_CELLS)
+        read = {*product(("shifted", "original"), stages[chosen].node.inputs), *product(("original",), small)}
         for side, index in sorted(read):
             if index and (side == "shifted" or index not in shown):
                 frame |= one(f"{side}-{index}", index, side, stages[index].node.name)
@@ -133,45 +126,4 @@ def layer_table(study: Study, moves: Sequence[Motion], chosen: int) -> Frame:
     return {
         "table": table("Every layer of the network", ["Layer", *GEOMETRY_HEADS, *SHIFT_HEADS], rows, ".layers"),
         "summary:table": recurrence(study.stages, chosen, study.network.line_shaped),
-    }
-
-
-def heat_map(study: Study, changes: Mapping[Pair, float], by: Pair) -> Frame:
-    """The last map's change for every small shift; without values, the shifts that survive its strides."""
-    last = study.stages[study.network.last_map]
-    downs = [0] if study.network.line_shaped else list(HEAT_SHIFTS)
-    shifts = [(down, right) for down in downs for right in HEAT_SHIFTS]
-    if study.without_values:
-        values = [float(not Motion(last, shift, ()).survives) for shift in shifts]
-        captions = ["" if lost else "✓" for lost in values]
-        texts = ["a stride loses it" if lost else "it survives every stride" for lost in values]
-        period = per_axis(last.period[study.network.line_shaped :])
-        summary = el("span", "Only shifts by multiples of ", strong(f"{period} px"), f" survive to {last.node.name}.")
-    else:
-        values = [changes.get(shift, 0) for shift in shifts]
-        captions = [
-            f"{changes[shift]:.2f}".removeprefix("0").replace("nan", "?")
-            if changes.get(shift)
-            else "0" * (shift in changes)
-            for shift in shifts
-        ]
-        texts = [
-            f"the change is {ratio(changes[shift])}" if shift in changes else "not worked out yet" for shift in shifts
-        ]
-        worst = ratio(float(np.fmax.reduce(values)))
-        summary = el("span", f"Within {HEAT_SHIFTS[-1]} px, {last.node.name} changes by at most ", strong(worst), ".")
-        summary = summary if len(changes) == len(shifts) else "Working through the shifts…"
-    cells = np.nan_to_num(np.reshape(values, (len(downs), -1)))
-    picks = [
-        {"name": "down", "values": list(map(str, downs))},
-        {"name": "right", "values": list(map(str, HEAT_SHIFTS))},
-    ]
-    notes = [f"Moved {direction(shift)}, {text}." for shift, text in zip(shifts, texts, strict=True)]
-    row, col = divmod(shifts.index(by if by in shifts else (0, 0)), len(HEAT_SHIFTS))
-    # One scale for every network, so that a smaller change looks smaller.
-    scale = ("amount", 0, 3 if study.without_values else max(0.25, float(cells.max())))
-    return {
-        **map_parts("heat", "Shifts", cells, scale, figure="heat", captions=captions, picks=picks, notes=notes),
-        "start:heat": ("heat", row, col),
-        "summary:heat": summary,
     }

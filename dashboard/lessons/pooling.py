@@ -88,12 +88,21 @@ class Pooling(ShiftLesson):
         "row": Figure(
             "One row, window 2, stride 2",
             el("div", _strip("original"), _strip("shifted"), readout("summary"), readout("unit")),
+            (el("shift", only="right"), control("mode")),
         ),
-        "table": Figure("What a 1 px shift changes", el("div", part("table"), readout("summary"))),
+        "table": Figure(
+            "What a 1 px shift changes",
+            el("div", part("table"), readout("summary")),
+            (IMAGE_CONTROL, control("window"), control("stride")),
+        ),
     }
     steps = (
         Step("The row, moved 1", "The 9 stays in its window and the 1 loses to the 4.", {"image": "row"}),
-        Step("Average it", "Now the 1 counts wherever it goes.", {"image": "row", "mode": "average"}),
+        Step(
+            "Average it",
+            "Now the 1 counts. The picture's windows take in a row of zeros, so they give half the strip's values.",
+            {"image": "row", "mode": "average"},
+        ),
         Step("The row, moved 2", "The 9 crosses into the next window and wins there.", {"image": "row", "right": 2}),
         Step("The row, moved left", "This way a single pixel is enough.", {"image": "row", "right": -1}),
         Step("The row, moved up", "It leaves its row of windows altogether.", {"image": "row", "right": 0, "down": -1}),

@@ -40,6 +40,7 @@ def test_frames_on_another_origin_follow_their_own_content_only(new_page, site, 
         lens = Lens(page, frame.content_frame)
         expect(lens.summary).to_contain_text(text)
         expect(lens.root.locator("[data-figure]")).to_have_count(1)
+        expect(lens.menu("Picture")).to_have_count(int(text == "870 of 900"))
         expect(frame).to_have_css("height", f"{content_height(frame)}px")
     lens.button("Shift right").click()
     expect(lens.summary).to_contain_text("840 of 900")
@@ -49,11 +50,13 @@ def test_frames_on_another_origin_follow_their_own_content_only(new_page, site, 
 @pytest.mark.parametrize(
     ("lesson", "figure"), [("pooling", "maps"), ("pooling", "table"), ("network", "maps"), ("field", None)]
 )
-def test_the_shared_frame_has_a_title_and_a_height_that_fits(visit, lesson, figure):
+def test_the_shared_frame_has_a_title_and_a_height_that_fits(visit, documented, lesson, figure):
     lens = visit(f"lesson={lesson}")
     lens.button("Share").click()
     if figure:
         lens.pick("Figure", figure)
+    script = lens.page.get_by_role("textbox", name="Optional").input_value()
+    assert script == documented("docs/embedding.md", "shiftlensHeight").strip()
     snippet = lens.page.get_by_label("Embed code", exact=True).input_value()
     source, height = re.match(r'<iframe src="(.+?)" title=".+?" width="100%" height="(\d+)"', snippet).groups()
     embedded = visit(unescape(source))

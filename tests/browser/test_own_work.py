@@ -52,10 +52,11 @@ def test_the_centre_of_a_field_counts_for_more(visit):
 
 
 def test_a_bad_listing_stays_in_the_editor_over_the_last_good_figure(visit):
-    lens = visit("lesson=network&network=resnet50")
+    lens = visit("lesson=network&network=resnet50", viewport={"width": 800, "height": 600})
     expect(lens.summary).to_contain_text("r = 427")
     apply(lens, text := f"ReLU()  # {HOSTILE}\nConv2d(1, 1, 3, stride=0)")
     expect(lens.alert).to_contain_text("Line 2, Conv2d: stride must be")
+    expect(lens.alert).to_be_in_viewport()
     expect(lens.page.get_by_label("Listing")).to_have_value(text)
     lens.button("Shift right").click()
     expect(lens.page.locator(".verdict")).to_contain_text("2 px right")
@@ -107,7 +108,7 @@ def test_a_large_photo_goes_up_in_pieces_and_into_the_snapshot(visit, tmp_path):
     lens.more()
     lens.page.get_by_label("Upload a picture").set_input_files(tmp_path / "wide.bmp")
     expect(lens.summary).to_contain_text("of 32")
-    expect(lens.alert).to_contain_text("The link cannot carry your own picture")
+    expect(lens.page.get_by_text("The link cannot carry your own picture")).to_be_visible()
     lens.button("Share").click()
     with lens.page.expect_download() as download:
         lens.page.get_by_role("dialog").get_by_role("button", name="Download snapshot").click()
@@ -135,8 +136,14 @@ def test_painting_and_a_typed_kernel(visit):
     lens = visit("")
     lens.more()
     lens.pick("Paint on the original", "White")
-    lens.pane("original").click(position=lens.place("original", 1, 3))
+    lens.pane("original").drag_to(
+        lens.pane("original"),
+        source_position=lens.place("original", 3, 1),
+        target_position=lens.place("original", 1, 3),
+    )
     expect(lens.unit).to_contain_text("row 1, column 3: 1.")
+    lens.hover("original", 2, 2)
+    expect(lens.unit).to_contain_text("row 2, column 2: 1.")
     lens.page.get_by_label("Your own kernel").fill("1/2; −0,5\n0; 0")
     lens.button("Apply").click()
     expect(lens.summary).to_contain_text("of 961")

@@ -58,7 +58,7 @@ def test_a_live_control_stops_at_its_end_and_the_others_are_plain(visit, snapsho
     expect(lens.button("Blur")).to_have_attribute("aria-pressed", "true")
     expect(lens.page.get_by_role("group", name="Window")).to_have_text("Window2")
     lens.more()
-    expect(lens.page.locator(".drawer").locator("button, input, textarea")).to_have_count(0)
+    expect(lens.page.locator(".drawer:visible").locator("button, input, textarea")).to_have_count(0)
 
 
 def test_export_takes_a_link_settings_and_other_live_controls(visit, command, tmp_path):
