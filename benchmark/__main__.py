@@ -161,7 +161,7 @@ def classes(folder: Path) -> Rows:
 
 
 def memory(folder: Path) -> Rows:
-    yield ["Server memory, MB", "Warm", "After 500 more visits"]
+    yield ["Server memory, MB", "After one visit", "Warm, after 200", "After 500 more"]
     with panel_serve("dashboard") as server:
         yield ["Resident", *asyncio.run(classroom.memory(server))]
 

@@ -56,8 +56,8 @@ def resident(server: Server) -> float:
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.process.pid)])) / 1024
 
 
-async def memory(server: Server) -> tuple[float, float]:
-    """Megabytes after a class of 100 has left, and again after 500 more visits in such classes."""
+async def memory(server: Server) -> list[float]:
+    """Megabytes after one visit, after 200 at a class's pace have ended, and after 500 more."""
 
     async def visit(number: int) -> None:
         student = await Student.join(server.url, f"lesson={(*QUICK_LESSONS, 'network')[number % 3]}")
@@ -65,12 +65,12 @@ async def memory(server: Server) -> tuple[float, float]:
         student.leave()
 
     levels = []
-    for visits in (100, 500):
+    for visits in (1, 200, 500):
         for number in range(visits):
             await asyncio.gather(visit(number), asyncio.sleep(0.3))
-        await asyncio.sleep(45)  # Bokeh ends a session up to 32 s after its visitor leaves
+        await asyncio.sleep(min(visits, 45))  # Bokeh ends a session up to 32 s after its visitor leaves
         levels.append(resident(server))
-    return levels[0], levels[1]
+    return levels
 
 
 async def bystander(server: Server) -> dict[str, float]:

@@ -26,7 +26,7 @@ class LessonLayout(JSComponent):  # type: ignore[misc]
 
     @classmethod
     def of(cls, lesson: type[Lesson], setup: dict[str, object], **values: Any) -> "LessonLayout":
-        page = dumps(page_data(lesson) | setup).decode()
+        page = dumps(page_data(lesson) | setup)
         return cls(
             panes=[image_pane() for _ in pane_names(lesson)], page=page, sizing_mode="stretch_width", margin=0, **values
         )

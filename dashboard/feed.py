@@ -13,7 +13,7 @@ from dashboard.frame import encode
 from dashboard.lesson import Lesson, Settings
 from dashboard.workers import in_thread, load, take_turn
 
-Encoded = dict[str, bytes]
+Encoded = dict[str, str]
 CHEAP_SECONDS = 0.012
 """A frame that takes less is made on the event loop, even ahead of a press: threads would only fight over the GIL."""
 MOST_FORESEEN = 8

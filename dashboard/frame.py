@@ -22,11 +22,11 @@ Scale = tuple[str, float, float]
 """A name in `palette.SCALES`, and the values at its two ends."""
 
 
-def dumps(value: object) -> bytes:
-    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+def dumps(value: object) -> str:
+    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def encode(frame: Frame) -> dict[str, bytes]:
+def encode(frame: Frame) -> dict[str, str]:
     """Each part as JSON, so that equal parts are sent or stored once."""
     return {name: dumps(value) for name, value in frame.items()}
 

@@ -62,7 +62,7 @@ class Lesson(param.Parameterized):  # type: ignore[misc]
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
-        self._remembered: dict[str, tuple[object, Any]] = {}
+        self._remembered: dict[object, tuple[object, Any]] = {}
 
     def parts(self) -> Frame:
         """The lesson's own share of the frame. An `InputError` means that this state cannot be shown."""
@@ -179,17 +179,22 @@ class Lesson(param.Parameterized):  # type: ignore[misc]
 
 
 def remembered(*names: str) -> Callable[[Callable[[L], T]], Callable[[L], T]]:
-    """Keep a method's result until one of these parameters changes. It lives and dies with its visitor's state."""
+    """Keep a method's result until one of these attributes changes.
+
+    It lives and dies with its visitor's state, except that the result for the defaults is shared by everyone.
+    """
 
     def decorate(method: Callable[[L], T]) -> Callable[[L], T]:
+        shared: dict[object, tuple[object, T]] = {}
+
         @wraps(method)
         def recall(self: L) -> T:
-            key = [getattr(self, name) for name in names]
-            kept = self._remembered.get(method.__name__)
+            key, slot = [getattr(self, name) for name in names], (type(self), method)
+            store = shared if key == [getattr(type(self), name) for name in names] else self._remembered
+            kept = store.get(slot)
             if kept is None or kept[0] != key:
-                kept = self._remembered[method.__name__] = key, method(self)
-            result: T = kept[1]
-            return result
+                kept = store[slot] = key, method(self)
+            return kept[1]
 
         return recall
 

@@ -33,7 +33,7 @@ class Store:
             )
         self.total += 1 + len(state.steps)
         self.summary = ""
-        self._parts: dict[bytes, int] = {}
+        self._parts: dict[str, int] = {}
         self._bytes = 0
         self._frames: dict[tuple[str, ...], dict[str, int]] = {}
         self._states: dict[tuple[str, ...], tuple[str, ...]] = {}
@@ -73,7 +73,7 @@ class Store:
             "frames": {name: [place.get(frame.get(name, -1)) for frame in self._frames.values()] for name in names},
             "parts": [orjson.Fragment(parts[number]) for number in order],
         }
-        return b64encode(gzip.compress(dumps(content), 6, mtime=0)).decode()
+        return b64encode(gzip.compress(dumps(content).encode(), 6, mtime=0)).decode()
 
     def _plan(self) -> Iterator[Settings]:
         yield self.opening
@@ -81,7 +81,7 @@ class Store:
             yield self.opening | dict(zip(self._ranges, values, strict=True))
         yield from step_settings(type(self.state))
 
-    def _number(self, part: bytes) -> int:
+    def _number(self, part: str) -> int:
         if part not in self._parts:
             self._bytes += len(part)
             if self._bytes > MAX_BYTES:

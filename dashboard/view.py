@@ -64,7 +64,7 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
             self._opening = self._feed.frame
         view = {"embed": "1", "figure": figure} if figure else {}
         self._layout = LessonLayout.of(
-            type(state), {"view": view, **setup}, opening=dumps(_difference({}, self._opening)).decode()
+            type(state), {"view": view, **setup}, opening=dumps(_difference({}, self._opening))
         )
         self._layout.on_msg(self._receive)
         for name, stream in self.streams.items():
@@ -82,7 +82,7 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
         return hv.DynamicMap(lambda **_: image_of(self.state.draft(), name), streams=[changes])
 
     def _send(self, **message: object) -> None:
-        self._layout._send_msg(dumps(message).decode())
+        self._layout._send_msg(dumps(message))
 
     def _deliver(self, frame: Encoded, problems: dict[str, str]) -> None:
         if self._shown is None:
@@ -165,5 +165,5 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
 
 def _difference(old: Encoded, new: Encoded) -> dict[str, object]:
     """Parts travel as JSON text, so that the browser can tell when it already has one."""
-    changed = {name: part.decode() for name, part in new.items() if old.get(name) != part}
+    changed = {name: part for name, part in new.items() if old.get(name) != part}
     return {"parts": changed, "gone": [name for name in old if name not in new]}

@@ -4,7 +4,8 @@ from collections import Counter
 from tqdm import tqdm
 
 from core.base import InputError
-from dashboard.commands.terminal import print_json, print_table, read_file
+from dashboard.commands.terminal import print_table, read_file
+from dashboard.frame import dumps
 from data import resnet
 from data.photos import MAX_BYTES, read_colour
 from data.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
@@ -24,7 +25,9 @@ def run(arguments: Namespace) -> None:
     top, names = sweep.top(), class_names()
     wins = Counter(top.ravel().tolist()).most_common()
     if arguments.json:
-        print_json({"top": top, "labels": {str(i): names[i] for i, _ in wins}, "flips": sweep.flips(), "pairs": PAIRS})
+        print(
+            dumps({"top": top, "labels": {str(i): names[i] for i, _ in wins}, "flips": sweep.flips(), "pairs": PAIRS})
+        )
         return
     print_table(
         [["down \\ right", *map(str, range(SHIFTS))], *([str(down), *map(str, row)] for down, row in enumerate(top))]

@@ -6,7 +6,8 @@ import numpy as np
 from core.base import InputError, Pair
 from core.field import fields
 from core.geometry import Stage, lay_out
-from dashboard.commands.terminal import find_layer, print_json, print_table, read_design
+from dashboard.commands.terminal import find_layer, print_table, read_design
+from dashboard.frame import dumps
 from dashboard.report import GEOMETRY_HEADS, geometry_cells, recurrence
 from dashboard.words import count, extent
 
@@ -29,8 +30,10 @@ def run(arguments: Namespace) -> None:
             for s, n in zip(stages, pixels, strict=True)
         ]
         traced = {"input": size, "layer": stages[index].node.name, "unit": unit, **_numbers(stages[index])}
-        print_json(
-            {**traced, "pixels": np.ascontiguousarray(np.argwhere(mask)), "layers": layers[1:], "stopped": stopped}
+        print(
+            dumps(
+                {**traced, "pixels": np.ascontiguousarray(np.argwhere(mask)), "layers": layers[1:], "stopped": stopped}
+            )
         )
     else:
         rows = [

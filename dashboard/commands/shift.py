@@ -9,11 +9,11 @@ from dashboard.commands.terminal import (
     MAX_TEXT_BYTES,
     find_layer,
     is_file,
-    print_json,
     print_table,
     read_design,
     read_file,
 )
+from dashboard.frame import dumps
 from dashboard.report import SHIFT_HEADS, shift_cells
 from dashboard.words import direction, extent
 from data.drawings import DRAWINGS
@@ -61,8 +61,17 @@ def run(arguments: Namespace) -> None:
     )
     if arguments.json:
         maps = {"original": last.original[0], "shifted": last.shifted[0]}
-        print_json(
-            {**maps, "outputs": total, "changed": changed, "moved": moved, "change": last.change, "layers": layers[1:]}
+        print(
+            dumps(
+                {
+                    **maps,
+                    "outputs": total,
+                    "changed": changed,
+                    "moved": moved,
+                    "change": last.change,
+                    "layers": layers[1:],
+                }
+            )
         )
         return
     print_table([["Layer", "Map", *SHIFT_HEADS], *rows])

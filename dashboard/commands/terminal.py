@@ -1,11 +1,7 @@
 """Reading arguments that may name files, and printing results."""
 
 import os
-import sys
 from pathlib import Path
-
-import numpy as np
-import orjson
 
 from core.base import InputError
 from core.network import Network
@@ -44,11 +40,6 @@ def find_layer(network: Network, name: str | None) -> int:
         listed = names if len(names) < 12 else [*names[:6], "…", *names[-3:]]
         raise InputError(f"The network has no layer “{name}”. It has {', '.join(listed)}.")
     return names.index(name)
-
-
-def print_json(result: object) -> None:
-    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    sys.stdout.write(orjson.dumps(result, np.ndarray.tolist, options).decode())
 
 
 def print_table(rows: list[list[str]]) -> None:
