@@ -59,7 +59,7 @@ function shiftPad(app, only) {
 }
 
 /** Text that is applied as a whole. Text that is refused stays in it, whether typed or from the link. */
-function editor(app, {name, label, text, rows, also, beside}) {
+function editor(app, {name, label, text, rows, also, beside, placeholder}) {
   const refused = app.refused[name], value = refused?.match(/[(\d]/) && refused !== app.frame.settings[name] ? refused : app.frame[text]
   if (!app.source.connected) {
     return ["div.control.editor", {}, ["span.label", {}, label], ["pre", {tabindex: 0, role: "region", "aria-label": label}, value]]
@@ -69,7 +69,7 @@ function editor(app, {name, label, text, rows, also, beside}) {
     app.set(Object.fromEntries(new FormData(event.currentTarget)))
   }
   return ["form.control.editor", {onsubmit: apply, onkeydown: event => event.key === "Enter" && (event.ctrlKey || event.metaKey) && apply(event)},
-    ["label", {}, ["span.label", {}, label], ["textarea", {name, rows, value, spellcheck: "false", wrap: "off"}]],
+    ["label", {}, ["span.label", {}, label], ["textarea", {name, rows, value, placeholder, spellcheck: "false", wrap: "off"}]],
     ["div.row", {},
       also && ["label.row", {}, ["span.label", {}, app.frame.controls[also].label], ["input", {name: also, size: 8, value: app.frame[`${also}-text`]}]],
       ["button.action", {title: "Ctrl+Enter"}, "Apply"],

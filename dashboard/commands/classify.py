@@ -25,9 +25,8 @@ def run(arguments: Namespace) -> None:
     top, names = sweep.top(), class_names()
     wins = Counter(top.ravel().tolist()).most_common()
     if arguments.json:
-        print(
-            dumps({"top": top, "labels": {str(i): names[i] for i, _ in wins}, "flips": sweep.flips(), "pairs": PAIRS})
-        )
+        labels = {str(i): names[i] for i, _ in wins}
+        print(dumps({"top": top, "labels": labels, "flips": sweep.flips(), "pairs": PAIRS}))
         return
     print_table(
         [["down \\ right", *map(str, range(SHIFTS))], *([str(down), *map(str, row)] for down, row in enumerate(top))]

@@ -164,7 +164,7 @@ class Classifier(Lesson):
                 _places.release()
 
     def parts(self) -> Frame:
-        return {**self._picture(), **self._results(), "start:maps": ("answers", self.down, self.right)}
+        return {**self._picture(), **self._so_far(), "start:maps": ("answers", self.down, self.right)}
 
     @remembered("photo", "own")
     def _picture(self) -> Frame:
@@ -176,28 +176,37 @@ class Classifier(Lesson):
         }
 
     @remembered("photo", "own", "progress")
-    def _results(self) -> Frame:
-        sweep, names = self.sweep, class_names()
-        best = dict(sweep.best)
-        ranks = {winner: rank for rank, winner in enumerate(dict.fromkeys(classes[0][0] for classes in best.values()))}
-        winners = [best[crop][0] if crop in best else None for crop in _CROPS]
-        shades = [_PENDING if won is None else _shade(ranks[won[0]]) for won in winners]
-        key = [el("span", el("i", style=_colour(rank)), f"{_LETTERS[rank]}: {names[i]}") for i, rank in ranks.items()]
-        notes = [f"It says {names[won[0]]}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners]
-        shifts = [{"name": name, "values": self.range_of(name)} for name in ("down", "right")]
-        return {
-            **map_parts(
-                "answers", "Answer by shift", np.reshape(shades, (SHIFTS, SHIFTS)) + 0.5, ("classes", 0, _PENDING + 1),
-                captions=[_LETTERS[ranks[won[0]]] if won else "" for won in winners], picks=shifts,
-                notes=notes,
-            ),
-            "key": el("p.legend.classes", *key),
-            "card:crop": [_crop(crop, "This crop", best, ranks) for crop in _CROPS],
-            "card:neighbour": [_crop(*_neighbour(crop, best), best, ranks) for crop in _CROPS],
-            "summary:maps": _summary(sweep, len(best), len(ranks)),
-            "losses": _losses(dict(sweep.losses)),
-            "summary:stages": "Each map's relative distance from the original map moved along. 0 is exact.",
-        }  # fmt: skip
+    def _so_far(self) -> Frame:
+        return _finished(self.photo) if self.photo != OWN and self.sweep.done else _results(self.sweep)
+
+
+@cache
+def _finished(name: str) -> Frame:
+    return _results(_shared_sweep(name))
+
+
+def _results(sweep: Sweep) -> Frame:
+    names = class_names()
+    best = dict(sweep.best)
+    ranks = {winner: rank for rank, winner in enumerate(dict.fromkeys(classes[0][0] for classes in best.values()))}
+    winners = [best[crop][0] if crop in best else None for crop in _CROPS]
+    shades = [_PENDING if won is None else _shade(ranks[won[0]]) for won in winners]
+    key = [el("span", el("i", style=_colour(rank)), f"{_LETTERS[rank]}: {names[i]}") for i, rank in ranks.items()]
+    notes = [f"It says {names[won[0]]}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners]
+    shifts = [{"name": name, "values": list(map(str, range(SHIFTS)))} for name in ("down", "right")]
+    return {
+        **map_parts(
+            "answers", "Answer by shift", np.reshape(shades, (SHIFTS, SHIFTS)) + 0.5, ("classes", 0, _PENDING + 1),
+            captions=[_LETTERS[ranks[won[0]]] if won else "" for won in winners], picks=shifts,
+            notes=notes,
+        ),
+        "key": el("p.legend.classes", *key),
+        "card:crop": [_crop(crop, "This crop", best, ranks) for crop in _CROPS],
+        "card:neighbour": [_crop(*_neighbour(crop, best), best, ranks) for crop in _CROPS],
+        "summary:maps": _summary(sweep, len(best), len(ranks)),
+        "losses": _losses(dict(sweep.losses)),
+        "summary:stages": "Each map's relative distance from the original map moved along. 0 is exact.",
+    }  # fmt: skip
 
 
 def _shade(rank: int) -> int:

@@ -19,6 +19,7 @@ from data.photos import MAX_BYTES
 from data.pictures import Picture, drawing, read_picture
 
 SIDES = (8, 16, 32, 64, 128)
+MAX_KERNEL_CHARACTERS = 5000
 KEPT_SIDE = 256
 """An upload is reduced to this at once, and to the lesson's size as needed."""
 NEAR = [str(pixels) for pixels in range(-3, 4)]
@@ -115,6 +116,8 @@ class KernelLesson(ShiftLesson):
 
     def parse(self, name: str, text: str) -> object:
         if name == "kernel":
+            if len(text) > MAX_KERNEL_CHARACTERS:
+                raise InputError(f"A kernel may have {MAX_KERNEL_CHARACTERS:,} characters.")
             read_kernel(text)
         return super().parse(name, text)
 

@@ -41,9 +41,12 @@ MAX_VALUED_CELLS, MAX_VALUED_TAPS = 5_000_000, 50_000_000
 """Past either, over all layers, the page shows geometry alone."""
 MAX_MODEL_BYTES = 200_000_000
 _OPEN_MODEL = el("upload", kind="model", label="Open ONNX")
+_HINT = "Type layers here, such as Conv2d(1, 1, 3).\nLeft empty, it keeps the model that is open."
 _EDITOR = el(
     "div.source",
-    control("network", "editor", label="Listing", text="listing", rows=8, also="size", beside=_OPEN_MODEL),
+    control(
+        "network", "editor", label="Listing", text="listing", rows=8, also="size", beside=_OPEN_MODEL, placeholder=_HINT
+    ),
     el("p.fine", part("weights")),
 )
 
@@ -162,6 +165,8 @@ class NetworkLesson(KernelLesson):
         if name == "size" and text != "auto":
             read_size(text)
         if name == "network":
+            if self.network == OWN and not text.strip():  # a model has no listing, yet its size can be changed
+                return OWN
             if text == OWN and self.model is None:
                 raise InputError("A link cannot carry a model or so long a listing: ask its sender for the snapshot.")
             listed = next((preset for preset in PRESETS.values() if preset.listing == text), find_preset(text))

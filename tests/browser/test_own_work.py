@@ -85,6 +85,9 @@ def test_an_onnx_model_gives_geometry_and_no_values(visit):
     expect(lens.summary).to_contain_text(re.compile("r = 435 .* jump 32"))
     expect(lens.page.locator('[data-readout="heat-summary"]')).to_contain_text("multiples of 32 px")
     expect(lens.unit).to_contain_text(re.compile(r"row 3, column 3\.\s*$"))
+    lens.page.get_by_label("Input size").fill("64")
+    lens.button("Apply").click()
+    expect(lens.summary).to_contain_text("4,096 pixels")
     lens.page.get_by_label("Open ONNX").set_input_files(FOLDER / "cat.png")
     expect(lens.alert).to_contain_text(re.compile("cat.png: .*ONNX"))
 
