@@ -33,20 +33,19 @@ class Feed:
         self._cost: tuple[object, float] = None, 0
 
     def refresh(self) -> None:
-        """Show the present state: at once, or from a thread if the lesson has a worker."""
+        """Show the present state: at once if that is cheap, else from a thread. Any slow work follows."""
         self._stale = True
         if self._busy:
             return
         self._busy = True
-        if self.state.worker:
-            param.parameterized.async_executor(self._follow)
-            return
         try:
-            while self._stale:
+            while self._stale and (not self.state.worker or self._cheap(self.state)):
                 state = self._take()
                 self._show(state, self._attempt(state))
         finally:
-            self._busy = False
+            self._busy = bool(self.state.worker)
+            if self._busy:
+                param.parameterized.async_executor(self._follow)
 
     async def foresee(self, changes: Mapping[str, Settings]) -> AsyncIterator[tuple[str, Encoded]]:
         """The frames that these changes would lead to, for as long as the state stands still and the server is idle."""
@@ -93,13 +92,16 @@ class Feed:
 
     async def _follow(self) -> None:
         try:
-            while self._stale and self.wanted():
-                state = self._take()
-                self._show(state, await self._make(state))
+            while self.wanted():
+                unshown, state = self._stale, self._take()
+                if unshown:
+                    self._show(state, await self._make(state))
                 try:
                     await self._work(state)
                 except InputError as error:
                     self.deliver(self.frame, {"work": str(error)})
+                if not self._stale:
+                    break
         finally:
             self._busy = False
 
