@@ -99,7 +99,7 @@ def _ranges(state: Lesson, live: Sequence[str] | None) -> dict[str, list[str]]:
         possible = [name for name in state.names() if state.range_of(name)]
         if unknown := [name for name in names if name not in possible]:
             raise InputError(f"“{unknown[0]}” cannot be live in {state.slug}. Choose from {', '.join(possible)}.")
-        ranges = {name: usual.get(name) or state.range_of(name) for name in [*state.names(), *usual] if name in names}
+        ranges = {name: usual.get(name) or state.range_of(name) for name in state.names() if name in names}
         ranges = dict(sorted(ranges.items(), key=lambda item: item[0] in ("down", "right")))
     for name, values in ranges.items():
         opening = state.settings[name]
