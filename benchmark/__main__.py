@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmark import classroom, paint
 from benchmark.server import BIN, ROOT, panel_serve
-from data import resnet
-from data.presets import PRESETS
-from data.sweep import bundled_photo
+from data.samples.presets import PRESETS
+from data.trained import resnet
+from data.trained.sweep import bundled_photo
 
 Rows = Iterator[list[object]]
 PANES = {

@@ -1,1 +1,1 @@
-"""Pictures, kernels and preset networks, and the readers for users’ own files."""
+"""Built-in samples, the readers of users’ own files, and trained models."""

@@ -6,9 +6,9 @@ from tqdm import tqdm
 from core.base import InputError
 from dashboard.commands.terminal import print_table, read_file
 from dashboard.frame import dumps
-from data import resnet
-from data.photos import MAX_BYTES, read_colour
-from data.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
+from data.readers.photos import MAX_BYTES, read_colour
+from data.trained import resnet
+from data.trained.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
 
 MAX_SHORT_SIDE = 2048
 

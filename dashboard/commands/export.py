@@ -18,7 +18,7 @@ from dashboard.links import open_link
 from dashboard.markup import plain
 from dashboard.store import Store
 from dashboard.words import extent
-from data.tables import decode
+from data.readers.tables import decode
 
 _OURS = b'<meta name="generator" content="shiftlens">'
 _UPLOADS = {"image": "picture", "photo": "photo", "network": "model"}

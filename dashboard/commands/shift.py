@@ -16,11 +16,11 @@ from dashboard.commands.terminal import (
 from dashboard.frame import dumps
 from dashboard.report import SHIFT_HEADS, shift_cells
 from dashboard.words import direction, extent
-from data.drawings import DRAWINGS
-from data.kernels import KERNELS, read_kernel
-from data.networks import Design
-from data.pictures import Picture, drawing, read_picture
-from data.tables import decode
+from data.readers.networks import Design
+from data.readers.pictures import Picture, drawing, read_picture
+from data.readers.tables import decode
+from data.samples.drawings import DRAWINGS
+from data.samples.kernels import KERNELS, read_kernel
 
 MAX_LAYER_TAPS, MAX_TAPS = 2**28, 2**32
 
@@ -92,7 +92,7 @@ def _picture(name: str, given_size: str | None, design: Design) -> Picture:
         return drawing(name, size)
     if not is_file(name):
         raise InputError(f"--image “{name}” is no file, and none of {', '.join(DRAWINGS)}.")
-    from data.photos import MAX_BYTES
+    from data.readers.photos import MAX_BYTES
 
     picture = read_picture(name, read_file(name, MAX_BYTES), max(size))
     if not picture.is_table and design.line_shaped:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from core.base import InputError
 from core.network import Network
-from data.networks import Design, from_onnx, from_text
-from data.presets import find_preset
-from data.tables import decode
+from data.readers.networks import Design, from_onnx, from_text
+from data.readers.tables import decode
+from data.samples.presets import find_preset
 
 MAX_TEXT_BYTES = 1_000_000
 
@@ -24,7 +24,7 @@ def read_file(name: str, limit: int) -> bytes:
 
 def read_design(argument: str) -> Design:
     if argument.lower().endswith(".onnx"):
-        from data.onnx_model import MAX_BYTES
+        from data.readers.onnx import MAX_BYTES
 
         return from_onnx(read_file(argument, MAX_BYTES))
     if not find_preset(argument) and is_file(argument):

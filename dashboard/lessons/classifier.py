@@ -20,9 +20,9 @@ from dashboard.lessons.common import SHIFT_CONTROL
 from dashboard.markup import Tree, bar, card, control, el, pane, part, readout, strong
 from dashboard.palette import SCALES
 from dashboard.words import ratio
-from data import resnet
-from data.photos import MAX_BYTES, read_colour
-from data.sweep import (
+from data.readers.photos import MAX_BYTES, read_colour
+from data.trained import resnet
+from data.trained.sweep import (
     CREDITS,
     CROP,
     FLIPPING_CROP,

@@ -14,9 +14,9 @@ from dashboard.frame import Frame, Scale, map_parts, twin
 from dashboard.lesson import OWN, Lesson, remembered
 from dashboard.markup import control, el, pane, slot, strong
 from dashboard.words import extent
-from data.kernels import KERNELS, read_kernel
-from data.photos import MAX_BYTES
-from data.pictures import Picture, drawing, read_picture
+from data.readers.photos import MAX_BYTES
+from data.readers.pictures import Picture, drawing, read_picture
+from data.samples.kernels import KERNELS, read_kernel
 
 SIDES = (8, 16, 32, 64, 128)
 MAX_KERNEL_CHARACTERS = 5000

@@ -26,9 +26,9 @@ from dashboard.lessons.common import (
 )
 from dashboard.markup import Tree, bar, control, el, legend, more, pane, part, readout, slot, strong
 from dashboard.words import count, direction, number
-from data.drawings import SKY
-from data.kernels import KERNELS, read_kernel
-from data.pictures import drawing
+from data.readers.pictures import drawing
+from data.samples.drawings import SKY
+from data.samples.kernels import KERNELS, read_kernel
 
 HEAD_EDGE = (8, 15)
 """The pixel of the 32 px duck under the middle of the opening window."""

@@ -28,10 +28,10 @@ from dashboard.lessons.network_views import Study, layer_maps, layer_table
 from dashboard.markup import control, el, legend, more, pane, part, readout, strong
 from dashboard.report import pixels_read, shift_cells
 from dashboard.words import direction, extent, per_axis
-from data.kernels import read_kernel
-from data.networks import Design, from_onnx, from_text, read_size
-from data.pictures import Picture, drawing
-from data.presets import PRESETS, find_preset
+from data.readers.networks import Design, from_onnx, from_text, read_size
+from data.readers.pictures import Picture, drawing
+from data.samples.kernels import read_kernel
+from data.samples.presets import PRESETS, find_preset
 
 MAX_SIDE = 512
 MAX_MAP_CELLS = 1024**2

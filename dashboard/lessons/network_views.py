@@ -16,7 +16,7 @@ from dashboard.lessons.common import twin_tables
 from dashboard.markup import Tree, choose, el, slot, strong, table
 from dashboard.report import GEOMETRY_HEADS, SHIFT_HEADS, geometry_cells, recurrence, shift_cells
 from dashboard.words import count, per_axis
-from data.kernels import Kernel
+from data.samples.kernels import Kernel
 
 MOST_PLANES = 5
 SPELLED_OUT_CELLS = 64 * 64

@@ -23,7 +23,7 @@ from dashboard.lessons.common import (
 )
 from dashboard.markup import Tree, choose, control, el, legend, more, part, readout, strong, table
 from dashboard.words import direction, number
-from data.drawings import DRAWINGS, WORKED_ROW
+from data.samples.drawings import DRAWINGS, WORKED_ROW
 
 MODES = {"max": "Max", "average": "Average", "blur": "Blur"}
 DIRECTIONS = {"Right": (0, 1), "Left": (0, -1), "Down": (1, 0), "Up": (-1, 0)}

@@ -10,8 +10,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from benchmark.server import ROOT, panel_serve
-from data.sweep import FOLDER
-from tests.test_against_torch import CASES
+from data.trained.sweep import FOLDER
+from tests.core.test_against_torch import CASES
 
 MODELS = ROOT / "tests/fixtures/onnx"
 HOSTILE = "<img src=x onerror=console.error(1)>"

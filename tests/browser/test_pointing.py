@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmark.server import panel_serve
-from data.pictures import drawing
+from data.readers.pictures import drawing
 from tests.browser.conftest import Lens
 
 TEXTURE = drawing("texture", (16, 16)).values

@@ -1,6 +1,0 @@
-"""Reading the geometry of an ONNX model. No weights are kept, and no file that the model names is opened."""
-
-from data.onnx_model.graph import MAX_BYTES
-from data.onnx_model.model import Model, read_model
-
-__all__ = ["MAX_BYTES", "Model", "read_model"]

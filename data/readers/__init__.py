@@ -1,0 +1,1 @@
+"""Readers of what users bring: pictures, tables, listings and ONNX models."""

@@ -1,0 +1,1 @@
+"""What is built in: drawings, kernels, preset networks and photos."""

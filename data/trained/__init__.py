@@ -1,0 +1,1 @@
+"""Models with weights, and the sweeps that measure them."""

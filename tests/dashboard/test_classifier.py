@@ -1,0 +1,74 @@
+"""These use the real weights, which are downloaded on first use."""
+
+import json
+from contextlib import ExitStack, closing
+
+import numpy as np
+import pytest
+
+from benchmark.server import ROOT
+from core.base import InputError
+from dashboard.lesson import Unavailable
+from dashboard.lessons.classifier import MAX_SWEEPS, Classifier
+from data.trained import resnet
+from data.trained.sweep import FOLDER, Photo, Sweep, bundled_photo
+
+TORCH = json.loads((ROOT / "tests/fixtures/resnet18.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def network():
+    return resnet.load()
+
+
+def test_logits_match_pytorch(network):
+    crop = resnet.as_input(bundled_photo("rocket").pixels)[:, 1:225, 6:230]
+    np.testing.assert_allclose(network.logits(crop), TORCH["logits_1_6"], atol=1e-4, rtol=0)
+
+
+def test_the_rocket_flips_where_pytorch_does(command):
+    result = command("classify", FOLDER / "rocket.png", "--short-side", 231, "--json")
+    assert (result["top"], result["flips"], result["pairs"]) == (TORCH["top"], 37, 112)
+    assert [result["labels"][str(i)] for i in result["top"][1][6:]] == ["missile", "drilling platform"]
+
+
+def test_the_cat_never_flips(command):
+    assert "0 of 112" in command("classify", "cat")
+
+
+def test_a_shift_is_lost_at_the_first_stride_that_it_does_not_survive():
+    (state := Classifier()).frame()
+    losses = state.sweep.losses
+    assert [loss > 0 for loss in losses["stride, 4 px"]] == [False] * 3 + [True] * 3
+    assert min(losses["stride, 1 px"] + losses["border, 32 px"]) > 0
+
+
+def test_a_bundled_sweep_is_kept_on_disk(network):
+    Classifier().frame()
+    again = Sweep(bundled_photo("rocket"))
+    assert list(again.run(network)) == []
+    assert again.top().tolist() == TORCH["top"]
+
+
+def test_sweeps_of_uploads_queue_up_to_a_bound_and_free_their_place():
+    def start():
+        work = Classifier(own=Sweep(Photo(bundled_photo("cat").pixels)), photo="own").work()
+        while next(work):  # True while the weights load
+            pass
+        return closing(work)
+
+    with ExitStack() as sweeps:
+        for _ in range(MAX_SWEEPS):
+            sweeps.enter_context(start())
+        with pytest.raises(Unavailable, match="other photos"):
+            start()
+    start().thing.close()
+
+
+@pytest.mark.parametrize(("content", "message"), [(None, "missing"), (b"not weights", "damaged")])
+def test_a_folder_without_good_weights_says_what_to_do(tmp_path, monkeypatch, content, message):
+    monkeypatch.setenv(resnet.FOLDER_VARIABLE, str(tmp_path))
+    if content:
+        (tmp_path / resnet.FILE).write_bytes(content)
+    with pytest.raises(InputError, match=f"{message}.*huggingface.co"):
+        resnet.load()
