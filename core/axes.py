@@ -5,6 +5,7 @@ Values, fields and highlights all come from that table.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -18,6 +19,13 @@ from core.base import Floats, InputError, Ints
 Border = Literal["zeros", "reflect", "replicate", "circular"]
 NOTHING = -1
 """In a table: this tap lands on padding, or does not exist."""
+BATCH = 2**16
+"""Entries of a table that are worked on at a time, where the whole of it could fill the memory."""
+
+
+def batches(units: range, taps: int) -> Iterator[range]:
+    count = max(BATCH // taps, 1)
+    return (units[start : start + count] for start in range(0, len(units), count))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,26 +48,36 @@ class Axis(ABC):
     def positions(self, units: Ints, n: int) -> Floats:
         """Where the taps of `units` land on an endless axis; NaN for a tap that a unit lacks."""
 
+    def drifts(self, n: int) -> bool:
+        """Whether the taps creep away from where `step` would put them, so that no shift maps them onto each other."""
+        return False
+
+    def reads(self, units: Ints, n: int) -> Ints:
+        """The rows of the table for some units."""
+        at = self.positions(units, n)
+        match self.border:
+            case "reflect":
+                at = n - 1 - abs(at % max(2 * n - 2, 1) - (n - 1))
+            case "replicate":
+                at = at.clip(0, n - 1)
+            case "circular":
+                at = at % n
+        return np.where((at >= 0) & (at < n), at, NOTHING).astype(np.int32)
+
     def table(self, n: int) -> Ints:
         """The input that each tap of each output reads.
 
         >>> Window(3, stride=2, before=1, after=1).table(4).tolist()
         [[-1, 0, 1], [1, 2, 3]]
         """
-        return _table(self, n)
+        if self.length(n) * self.taps(n) > BATCH:
+            return self.reads(np.arange(self.length(n)), n)
+        return _small_table(self, n)
 
 
 @lru_cache(maxsize=256)
-def _table(axis: Axis, n: int) -> Ints:
-    at = axis.positions(np.arange(axis.length(n)), n)
-    match axis.border:
-        case "reflect":
-            at = n - 1 - abs(at % max(2 * n - 2, 1) - (n - 1))
-        case "replicate":
-            at = at.clip(0, n - 1)
-        case "circular":
-            at = at % n
-    table = np.where((at >= 0) & (at < n), at, NOTHING).astype(np.int32)
+def _small_table(axis: Axis, n: int) -> Ints:
+    table = axis.reads(np.arange(axis.length(n)), n)
     table.flags.writeable = False
     return table
 
@@ -156,14 +174,30 @@ class Resample(Axis):
         return floor(n * self.scale) if self.size is None else self.size
 
     def step(self, n: int) -> Fraction:
-        return 1 / self.scale if self.size is None else Fraction(n, self.size)
+        if self.size is None:
+            return 1 / self.scale
+        corners = self._between_corners(n)
+        nested = n > 1 and self.size % n and 1 in (corners.numerator, corners.denominator)  # as from 5 cells to 9
+        return corners if self.grid == "align_corners" and nested and corners else Fraction(n, self.size)
+
+    def drifts(self, n: int) -> bool:
+        if self.grid == "align_corners":
+            return n > 1 and self._between_corners(n) != self.step(n)
+        if self.pick == "linear":
+            return False
+        inputs, outputs = self.step(n).as_integer_ratio()
+        picked = self.positions(np.arange(self.length(n)), n)  # float32's rounding can break the rhythm
+        return not np.array_equal(picked[outputs:], picked[:-outputs] + inputs)
+
+    def _between_corners(self, n: int) -> Fraction:
+        return Fraction(n - 1, self.length(n) - 1 or 1)
 
     def taps(self, n: int) -> int:
         return 2 if self.pick == "linear" else 1
 
     def coordinates(self, units: Ints, n: int) -> Floats:
         """Where `units` lie among the inputs. One division comes last, so whole numbers stay whole."""
-        step = Fraction(n - 1, self.length(n) - 1 or 1) if self.grid == "align_corners" else self.step(n)
+        step = self._between_corners(n) if self.grid == "align_corners" else self.step(n)
         p, q = float(step.numerator), float(step.denominator)
         return ((2 * units + 1) * p - q) / (2 * q) if self.grid == "half_pixel" else units * p / q
 

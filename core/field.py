@@ -1,85 +1,160 @@
 """Receptive fields as exact sets of pixels.
 
-Along one path a field is rows × columns, each found by composing the layers' tables.
-Where paths join it is a union of such products.
+A unit is traced down through the layers' tables. Along one path its field is some rows × some columns, and where paths
+meet it is a union of such products. Each unit has one bit of its own, so that a single pass traces many.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.axes import Axis
-from core.base import InputError, Mask, Pair
-from core.network import Network
+from core.axes import Axis, Window, batches
+from core.base import Mask, Pair
+from core.budget import Budget
+from core.geometry import Stage
 
-MAX_PRODUCTS = 256
-Bits = NDArray[np.uint8]
-"""Along one axis: a row per unit, with a bit per input pixel."""
+Bits = NDArray[np.uint64]
+"""Along one axis of a map: (word, cell). Bit i, counted through the words, is set where unit i reads the cell."""
 Product = tuple[Bits, Bits]
+WORD = 64
+
+
+class Unit(NamedTuple):
+    node: int
+    cell: Pair
 
 
 @dataclass(frozen=True)
-class Fields:
-    """The field of every unit of one map."""
+class Field:
+    """The pixels in `rows[k]` × `cols[k]`, for any k."""
 
-    products: list[Product]
-    input_size: Pair
+    rows: Mask
+    cols: Mask
 
-    def mask(self, unit: Pair) -> Mask:
-        rows, cols = self._factors(unit)
-        return rows.T.astype(np.float32) @ cols > 0
+    def mask(self) -> Mask:
+        return self.rows.T.astype(np.float32) @ self.cols > 0
 
-    def count(self, unit: Pair) -> int:
+    def count(self) -> int:
         """How many pixels `mask` holds, without building it."""
-        rows, cols = self._factors(unit)
-        if len(rows) == 1:
-            return int(rows.sum() * cols.sum())
-        patterns, repeats = np.unique(rows, axis=1, return_counts=True)
-        return int(repeats @ (patterns.T.astype(np.float32) @ cols > 0).sum(axis=1))
-
-    def _factors(self, unit: Pair) -> tuple[Bits, Bits]:
-        rows, cols = (
-            np.unpackbits([product[axis][unit[axis]] for product in self.products], axis=1, count=n)
-            for axis, n in enumerate(self.input_size)
-        )
-        return rows, cols
+        if len(self.rows) <= 1:
+            return int(np.count_nonzero(self.rows) * np.count_nonzero(self.cols))
+        patterns, repeats = np.unique(self.rows[:, self.rows.any(axis=0)], axis=1, return_counts=True)
+        return int(repeats @ (patterns.T.astype(np.float32) @ self.cols > 0).sum(axis=1))
 
 
-def fields(network: Network, size: Pair) -> Iterator[Fields]:
-    """Yield the fields of each node, for a network that `lay_out` accepts at this size."""
-
-    def step(i: int, inputs: list[list[Product]]) -> list[Product]:
-        node = network.nodes[i]
-        layer, products = node.layer, [product for path in inputs for product in path]
-        if len(inputs) > 1:
-            products = _simplify(products)
-            if len(products) > MAX_PRODUCTS:
-                raise InputError(f"{node.where}: more than {MAX_PRODUCTS} paths of different shapes meet here.")
-        if layer.pointwise:
-            return products
-        return [(_read(rows, layer.rows, layer.whole), _read(cols, layer.cols, layer.whole)) for rows, cols in products]
-
-    rows, cols = (np.packbits(np.eye(n, dtype=bool), axis=1) for n in size)
-    return (Fields(products, size) for products in network.flow([(rows, cols)], step))
+def trace(stages: list[Stage], units: Sequence[Unit], budget: Budget | None = None) -> list[Field]:
+    """The field of each unit."""
+    budget = budget or Budget()
+    sources = [Unit(_spatial_source(stages, unit.node), unit.cell) for unit in units]
+    bit_of = {unit: bit for bit, unit in enumerate(dict.fromkeys(sources))}
+    products = _descend(stages, bit_of, budget)
+    fields = {unit: _field(products, bit, stages[unit.node].node.where, budget) for unit, bit in bit_of.items()}
+    return [fields[unit] for unit in sources]
 
 
-def _read(bits: Bits, axis: Axis, whole: bool) -> Bits:
+def _spatial_source(stages: list[Stage], index: int) -> int:
+    """A pointwise layer's unit has the field of the one below it."""
+    while (node := stages[index].node).layer.pointwise and len(node.inputs) == 1:
+        index = node.inputs[0]
+    return index
+
+
+def _descend(stages: list[Stage], bit_of: dict[Unit, int], budget: Budget) -> list[Product]:
+    """What the units read of the input."""
+    words = len(bit_of) // WORD + 1
+    starting: defaultdict[int, list[Unit]] = defaultdict(list)
+    for unit in bit_of:
+        starting[unit.node].append(unit)
+    arrived: defaultdict[int, list[list[Product]]] = defaultdict(list)
+    waiting = 0  # bytes in `arrived`
+    for i in range(max(starting), -1, -1):
+        node, size = stages[i].node, stages[i].size
+        paths, each = arrived.pop(i, []), 8 * words * sum(size)
+        products = [product for path in paths for product in path]
+        budget.spend(node.where, 0, using=waiting + each * (len(products) + 6))
+        waiting -= each * len(products)
+        if len(paths) > 1:
+            products = _united(products, node.where, budget)
+        if i in starting:
+            budget.spend(node.where, each // 2)
+            rows, cols = (
+                (products[0][axis].copy() if products else np.zeros((words, size[axis]), np.uint64)) for axis in (0, 1)
+            )
+            for unit in starting[i]:
+                word, bit = _place(bit_of[unit])
+                rows[word, unit.cell[0]] |= bit
+                cols[word, unit.cell[1]] |= bit
+            products = [(rows, cols), *products[1:]]
+        for source in node.inputs:
+            height, width = stages[source].size
+            waiting += 8 * words * (height + width) * len(products)
+            budget.spend(node.where, 0, using=waiting + each * len(products))
+            layer, where = node.layer, node.where
+            arrived[source].append([
+                (_down(rows, layer.rows, height, layer.whole, where, budget),
+                 _down(cols, layer.cols, width, layer.whole, where, budget))
+                for rows, cols in products
+            ])  # fmt: skip
+    return products
+
+
+def _down(bits: Bits, rule: Axis, n: int, whole: bool, where: str, budget: Budget) -> Bits:
+    """Hand each cell's bits to the `n` cells below that its taps read."""
     if whole:
-        return np.tile(np.bitwise_or.reduce(bits), (axis.length(len(bits)), 1))
-    padded = np.vstack([bits, np.zeros_like(bits[:1])])  # NOTHING, which is -1, picks the empty last row
-    return np.asarray(np.bitwise_or.reduce(padded[axis.table(len(bits)).T]))
+        budget.spend(where, 10_000 + bits.size + len(bits) * n)
+        return _anywhere(bits).repeat(n, axis=1)
+    if rule == Window():
+        return bits
+    taps, lit = rule.taps(n), int(np.count_nonzero(bits))
+    budget.spend(where, 40_000 + 2 * bits.size + len(bits) * n + 15 * lit * (taps + 1), using=64 * taps + 8 * lit)
+    below = np.zeros((len(bits), n + 1), np.uint64)  # NOTHING, which is -1, lands in a spare last cell
+    places = np.flatnonzero(bits)
+    for batch in batches(range(lit), taps):
+        words, cells = np.divmod(places[batch.start : batch.stop], bits.shape[1])
+        np.bitwise_or.at(below.ravel(), words[:, None] * (n + 1) + rule.reads(cells, n), bits[words, cells][:, None])
+    return below[:, :n]
 
 
-def _simplify(products: list[Product]) -> list[Product]:
-    """Drop each product that another contains."""
-
-    def within(inner: Product, outer: Product) -> bool:
-        return not any((a & ~b).any() for a, b in zip(inner, outer, strict=True))
-
+def _united(products: list[Product], where: str, budget: Budget) -> list[Product]:
+    """The same fields in fewer products. Two are one if either holds the other, or if they agree along an axis."""
     kept: list[Product] = []
-    for product in products:
-        if not any(within(product, other) for other in kept):
-            kept = [*(other for other in kept if not within(other, product)), product]
+    for i, (rows, cols) in enumerate(products):
+        for k, (old_rows, old_cols) in enumerate(kept):
+            more_rows, more_cols = _anywhere(rows & ~old_rows), _anywhere(cols & ~old_cols)
+            fewer_rows, fewer_cols = _anywhere(old_rows & ~rows), _anywhere(old_cols & ~cols)
+            apart = (more_rows | more_cols) & (fewer_rows | fewer_cols)
+            apart &= (more_rows | fewer_rows) & (more_cols | fewer_cols)
+            kept[k] = old_rows | rows & ~apart, old_cols | cols & ~apart
+            if not apart.any():
+                break
+            rows, cols = rows & apart, cols & apart
+        else:
+            budget.spend(where, (len(products) - 1 - i) * (50_000 + 12 * (rows.size + cols.size)))
+            kept.append((rows, cols))
     return kept
+
+
+def _field(products: list[Product], bit: int, where: str, budget: Budget) -> Field:
+    word, mask = _place(bit)
+    height, width = (bits.shape[1] for bits in products[0])
+    budget.spend(where, len(products) * (10_000 + 3 * (height + width)), keeping=len(products) * (height + width))
+    rows, cols = (np.array([product[axis][word] & mask > 0 for product in products]) for axis in (0, 1))
+    held = rows.any(axis=1) & cols.any(axis=1)
+    if (parts := int(held.sum())) > 1:  # paid here for `Field.count`
+        lit = int(np.count_nonzero(rows.any(axis=0)))
+        budget.spend(where, lit * (2000 + 100 * parts) + min(lit, 2**parts) * width * (3 + parts // 8))
+    return Field(rows[held], cols[held])
+
+
+def _place(bit: int) -> tuple[int, np.uint64]:
+    word, within = divmod(bit, WORD)
+    return word, np.uint64(1 << within)
+
+
+def _anywhere(bits: Bits) -> Bits:
+    """The bits that are set in any cell."""
+    return np.asarray(np.bitwise_or.reduce(bits, axis=1, keepdims=True))

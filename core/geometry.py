@@ -4,21 +4,35 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
-
-import numpy as np
+from typing import Literal, NamedTuple
 
 from core.axes import Bins
 from core.base import Floats, InputError, Pair
+from core.budget import Budget
 from core.layers import Polyphase
-from core.network import Network, Node
+from core.network import Network, Node, ancestors
+from core.spans import WIDEST, spans, widest
 
-MAX_SIDE = 4096
-MAX_MAP_SIDE = 4 * MAX_SIDE
+LARGEST_SQUARE = 4096
+LONGEST_INPUT = 1_000_000
 MAX_LAYERS = 2000
-MAX_TABLE = 2**19
-"""Outputs × taps, along one axis of one layer."""
-MAX_SPAN_WORK = 2**25
-"""Taps followed along one axis of the whole network, those on padding included."""
+EXACT = 2**53
+"""The largest whole number that JSON's readers hold exactly."""
+
+
+class TooSmall(InputError):
+    """A map shrinks to nothing."""
+
+
+class Grid(NamedTuple):
+    """How a map's units lie over the input, along one axis."""
+
+    jump: Fraction = Fraction(1)
+    """Input pixels between neighbouring units."""
+    period: int = 1
+    """The smallest shift that every stride up to here lets through."""
+    anchor: Literal["grid", "weights"] | None = None
+    """What lets no shift through: a resampling grid pinned to the map's ends, or weights tied to places."""
 
 
 @dataclass(frozen=True)
@@ -27,17 +41,23 @@ class Stage:
 
     node: Node
     size: Pair
-    jump: tuple[Fraction, Fraction]
-    """Input pixels between neighbouring units."""
-    period: Pair
-    """The smallest shift that every stride up to here lets through."""
+    grids: tuple[Grid, Grid]
     spans: tuple[Floats, Floats]
     """Per axis, the first and last input position under each unit, padding included; NaN if it has no taps."""
 
     @cached_property
     def r(self) -> Pair:
         """The field size: the widest span."""
-        rows, cols = (int(np.fmax.reduce(last - first + 1, initial=0)) for first, last in self.spans)
+        return widest(self.spans[0]), widest(self.spans[1])
+
+    @property
+    def jump(self) -> tuple[Fraction, Fraction]:
+        return self.grids[0].jump, self.grids[1].jump
+
+    @property
+    def period(self) -> tuple[int | None, int | None]:
+        """The shifts that survive are its multiples; None if no shift does."""
+        rows, cols = (None if grid.anchor else grid.period for grid in self.grids)
         return rows, cols
 
     @property
@@ -45,106 +65,80 @@ class Stage:
         return self.size[0] // 2, self.size[1] // 2
 
 
-def lay_out(network: Network, size: Pair) -> list[Stage]:
+def lay_out(network: Network, size: Pair, budget: Budget | None = None) -> list[Stage]:
     """A stage per node, or an `InputError` that names the layer that does not fit."""
-    if not 1 <= min(size) <= max(size) <= MAX_SIDE:
-        raise InputError(f"The input is {size[0]}×{size[1]}; each side must be from 1 to {MAX_SIDE} px.")
-    if len(network.nodes) > MAX_LAYERS + 1:
-        raise InputError(f"The network has {len(network.nodes) - 1} layers; the limit is {MAX_LAYERS}.")
+    budget = budget or Budget()
+    check_input(size)
     sizes = [size]
     for node in network.nodes[1:]:
         sizes.append(output_size(node, [sizes[i] for i in node.inputs]))
-    lengths = list(zip(*sizes, strict=True))
-    spans = zip(*(_spans(network, axis, lengths[axis]) for axis in (0, 1)), strict=True)
-    rows, cols = (_jumps(network, axis, lengths[axis]) for axis in (0, 1))
-    return [
-        Stage(node, size, (row[0], col[0]), (row[1], col[1]), span)
-        for node, size, row, col, span in zip(network.nodes, sizes, rows, cols, spans, strict=True)
-    ]
+    heights, widths = zip(*sizes, strict=True)
+    found = zip(spans(network, 0, heights, budget), spans(network, 1, widths, budget), strict=True)
+    grids = zip(_grids(network, 0, heights), _grids(network, 1, widths), strict=True)
+    stages: list[Stage] = []
+    for node, own_size, grid, (rows, cols) in zip(network.nodes, sizes, grids, found, strict=True):
+        passed_on = node.layer.pointwise and len(node.inputs) == 1
+        budget.spend(node.where, 20_000 + 2 * sum(own_size), keeping=0 if passed_on else 8 * sum(own_size))
+        span = stages[node.inputs[0]].spans if passed_on else (rows.copy(), cols.copy())
+        stages.append(Stage(node, own_size, grid, span))
+    return stages
 
 
-def table_sizes(stages: list[Stage]) -> list[list[int]]:
-    """Each layer's outputs × taps, per axis. Their product is what it gathers in one pass over one channel."""
-    return [
-        [
-            n * axis.taps(side)
-            for axis, n, side in zip(s.node.layer.axes, s.size, stages[s.node.inputs[0]].size, strict=True)
-        ]
-        for s in stages[1:]
-    ]
+def check_input(size: Pair) -> None:
+    height, width = size
+    if min(size) < 1 or max(size) > LONGEST_INPUT or height * width > LARGEST_SQUARE**2:
+        raise InputError(
+            f"The input is {height}×{width}. It may have up to {LARGEST_SQUARE}×{LARGEST_SQUARE} pixels in all, "
+            f"and from 1 to {LONGEST_INPUT:,} a side."
+        )
 
 
 def output_size(node: Node, inputs: list[Pair]) -> Pair:
     height, width = inputs[0]
     if len(set(inputs)) > 1:
-        sizes = " and ".join(f"{h}×{w}" for h, w in dict.fromkeys(inputs))
+        sizes = " and ".join(f"{h}×{w}" for h, w in list(dict.fromkeys(inputs))[:4])
         raise InputError(f"{node.where}: its paths give maps of different sizes, {sizes}.")
     rows, cols = node.layer.rows.length(height), node.layer.cols.length(width)
     if min(rows, cols) < 1:
-        raise InputError(f"{node.where}: its {height}×{width} input is too small, and the map shrinks to nothing.")
-    if max(rows, cols) > MAX_MAP_SIDE:
-        raise InputError(f"{node.where}: its map would be {rows}×{cols}; the limit is {MAX_MAP_SIDE} a side.")
-    if max(rows * node.layer.rows.taps(height), cols * node.layer.cols.taps(width)) > MAX_TABLE:
-        raise InputError(f"{node.where}: its kernel is too large; outputs × taps may be {MAX_TABLE:,} along an axis.")
+        raise TooSmall(f"{node.where}: its {height}×{width} input is too small, and the map shrinks to nothing.")
+    if max(rows, cols) > WIDEST:
+        raise InputError(f"{node.where}: its map would be {rows}×{cols}; the limit is {WIDEST:,} a side.")
     return rows, cols
 
 
-def _jumps(network: Network, axis: int, lengths: tuple[int, ...]) -> list[tuple[Fraction, int]]:
-    """Each node's jump and period."""
+def first_global(network: Network, index: int) -> int | None:
+    """The first layer on the way to node `index` that makes a unit depend on a whole map's rows or columns."""
+    return next((i for i in ancestors(network.nodes, [index]) if network.nodes[i].layer.sees_all), None)
 
-    def step(i: int, inputs: list[tuple[Fraction, int]]) -> tuple[Fraction, int]:
+
+def local_sizes(network: Network, stages: list[Stage], budget: Budget) -> list[Pair]:
+    """Each node's r with squeeze-excite and whole-map norms left out. A map that has only those keeps its r."""
+    if not any(node.layer.sees_all for node in network.nodes):
+        return [stage.r for stage in stages]
+    heights, widths = zip(*(stage.size for stage in stages), strict=True)
+    rows, cols = spans(network, 0, heights, budget, local=True), spans(network, 1, widths, budget, local=True)
+    return [
+        (widest(down) or stage.r[0], widest(across) or stage.r[1])
+        for stage, down, across in zip(stages, rows, cols, strict=True)
+    ]
+
+
+def _grids(network: Network, axis: int, lengths: tuple[int, ...]) -> list[Grid]:
+    def step(i: int, inputs: list[Grid]) -> Grid:
         node = network.nodes[i]
-        stride = node.layer.axes[axis].step(lengths[node.inputs[0]])
+        layer, rule, n = node.layer, node.layer.axes[axis], lengths[node.inputs[0]]
         # Paths disagree only when one was resized to fit another; the one with a whole jump sets the grid.
-        jump = stride * min((jump for jump, _ in inputs), key=lambda jump: (jump.denominator, -jump))
-        period = lcm(*(period for _, period in inputs))
-        forgiving = stride == 1 or isinstance(node.layer, Polyphase) or node.layer.axes[axis] == Bins(1)
-        return jump, period if forgiving else lcm(period, jump.numerator)
+        jump = rule.step(n) * min((grid.jump for grid in inputs), key=lambda jump: (jump.denominator, -jump))
+        period = lcm(*(grid.period for grid in inputs))
+        if not (rule.step(n) == 1 or rule == Bins(1) or isinstance(layer, Polyphase)):
+            period = lcm(period, jump.numerator)
+        if max(jump.numerator, jump.denominator, period) > EXACT:
+            raise InputError(f"{node.where}: the strides up to here multiply to more than 2⁵³.")
+        anchor = next((grid.anchor for grid in inputs if grid.anchor), None)
+        if not anchor and layer.tied[axis]:
+            anchor = "weights"
+        if not anchor and rule.drifts(n):
+            anchor = "grid"
+        return Grid(jump, period, anchor)
 
-    return list(network.flow((Fraction(1), 1), step))
-
-
-def _spans(network: Network, axis: int, lengths: tuple[int, ...]) -> list[Floats]:
-    """Each node's (first, last) rows. Padding counts, so maps are followed past their ends as far as taps go."""
-    starts, stops = [0] * len(lengths), list(lengths)
-    taps: dict[int, Floats] = {}
-    work = 0
-    for i, node in reversed(list(enumerate(network.nodes))[1:]):
-        rule, n = node.layer.axes[axis], lengths[node.inputs[0]]
-        start, stop = starts[i], stops[i]
-        if node.layer.whole:
-            continue
-        if not node.layer.pointwise:
-            work += (stop - start) * rule.taps(n)
-            if work > MAX_SPAN_WORK:
-                raise InputError(f"{node.where}: the field has grown too wide to follow, to {stop - start:,} cells.")
-            taps[i] = rule.positions(np.arange(start, stop), n).T
-            start, stop = (
-                int(np.fmin.reduce(taps[i], None, initial=0)),
-                int(np.fmax.reduce(taps[i], None, initial=0)) + 1,
-            )
-        for source in node.inputs:
-            starts[source], stops[source] = min(starts[source], start), max(stops[source], stop)
-    if stops[0] - starts[0] > MAX_SPAN_WORK:
-        raise InputError(f"The field has grown too wide to follow, to {stops[0] - starts[0]:,} pixels.")
-
-    def hull(spans: Floats) -> Floats:
-        """Reduce (first or last, many, unit) over the many."""
-        return np.stack([np.fmin.reduce(spans[0]), np.fmax.reduce(spans[1])])
-
-    def real(i: int, spans: Floats) -> Floats:
-        return spans[:, -starts[i] : lengths[i] - starts[i]]
-
-    def step(i: int, inputs: list[Floats]) -> Floats:
-        sources = network.nodes[i].inputs
-        if network.nodes[i].layer.whole:
-            return hull(real(sources[0], inputs[0])[:, :, None]).repeat(stops[i] - starts[i], axis=1)
-        if i in taps:
-            missing = np.isnan(taps[i])
-            read = inputs[0][:, np.where(missing, 0, taps[i]).astype(int) - starts[sources[0]]]
-            return hull(np.where(missing, np.nan, read))
-        paths = [x[:, starts[i] - starts[s] : stops[i] - starts[s]] for s, x in zip(sources, inputs, strict=True)]
-        return paths[0] if len(paths) == 1 else hull(np.stack(paths, axis=1))
-
-    pixels = np.tile(np.arange(starts[0], stops[0], dtype=float), (2, 1))
-    return [real(i, spans).copy() for i, spans in enumerate(network.flow(pixels, step))]
+    return list(network.flow(Grid(), step))

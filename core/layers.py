@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from core.axes import NOTHING, Axis, Border, Resample, Window
+from core.axes import NOTHING, Axis, Bins, Border, Resample, Window
 from core.base import Floats, Ints
 
 IDENTITY = Window()
@@ -21,6 +21,12 @@ class Layer(ABC):
     cols: Axis = IDENTITY
     whole: ClassVar[bool] = False
     """Whether every output depends on the whole input, whatever the axes say."""
+    tied: tuple[bool, bool] = field(default=(False, False), kw_only=True)
+    """Per axis: whether each place has weights of its own, as in a dense layer."""
+    effort: int = field(default=3, kw_only=True)
+    """Steps of the budget that it takes to compute with one gathered value."""
+    copies: ClassVar[int] = 1
+    """How many times over it holds the gathered values."""
 
     @abstractmethod
     def __call__(self, x: Floats, /) -> Floats: ...
@@ -35,6 +41,11 @@ class Layer(ABC):
         return not self.whole and all(
             isinstance(a, Window) and (a.size, a.stride, a.before, a.after) == (1, 1, 0, 0) for a in self.axes
         )
+
+    @property
+    def sees_all(self) -> bool:
+        """Whether an output reads a whole row or column of the input, however long that is."""
+        return self.whole or Bins(1) in self.axes
 
     def patches(self, x: Floats, padding: float = 0) -> Floats:
         """What every tap of every output reads: (channel, tap row, tap column, row, column)."""
@@ -54,8 +65,16 @@ def binomial(rows: int, cols: int) -> Floats:
     >>> (binomial(1, 3) * 4).tolist()
     [[1.0, 2.0, 1.0]]
     """
-    down, across = (np.array([comb(n - 1, i) / 2 ** (n - 1) for i in range(n)]) for n in (rows, cols))
-    return np.outer(down, across)
+    return np.outer(_binomial_row(rows), _binomial_row(cols))
+
+
+def _binomial_row(n: int) -> Floats:
+    if n <= 64:
+        return np.array([comb(n - 1, i) / 2 ** (n - 1) for i in range(n)])
+    # Exact coefficients would run to thousands of digits, but each is a simple multiple of the last.
+    logs = np.cumsum(np.log([1, *(np.arange(n - 1, 0, -1) / np.arange(1, n))]))
+    weights = np.exp(logs - logs.max())
+    return np.asarray((weights + weights[::-1]) / (2 * weights.sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +151,7 @@ class Pad(Layer):
 class Resize(Layer):
     rows: Resample = field(default_factory=Resample)
     cols: Resample = field(default_factory=Resample)
+    effort: int = field(default=8, kw_only=True)
 
     def __call__(self, x: Floats, /) -> Floats:
         rows, cols = self.rows.weights(x.shape[1]), self.cols.weights(x.shape[2])
@@ -166,27 +186,33 @@ class Polyphase(Layer):
 
     rows: Window = IDENTITY
     cols: Window = IDENTITY
+    effort: int = field(default=60, kw_only=True)
     whole = True
+    copies = 16
 
     def __call__(self, x: Floats, /) -> Floats:
-        phases = [
-            [(axis.table(n)[:, 0] + phase) % n for phase in range(min(axis.stride, n))]
-            for axis, n in ((self.rows, x.shape[1]), (self.cols, x.shape[2]))
-        ]
-        grids = [x[:, rows[:, None], cols] for rows in phases[0] for cols in phases[1]]
-        norms = np.array([np.linalg.norm(grid) for grid in grids])
-        tied = [grid for grid, weaker in zip(grids, norms < norms.max() * (1 - 1e-10), strict=True) if not weaker]
-        return tied[0] if len(tied) == 1 else max(tied, key=_signature)
+        rows, cols = (
+            (axis.table(n)[:, 0] + np.arange(min(axis.stride, n))[:, None]) % n
+            for axis, n in zip((self.rows, self.cols), x.shape[1:], strict=True)
+        )
+        every = x[:, rows[:, None, :, None], cols[None, :, None, :]]  # (channel, row phase, column phase, row, column)
+        grids = every.reshape(len(x), -1, *every.shape[3:]).swapaxes(0, 1)
+        norms = np.sqrt(np.square(grids).sum(axis=(1, 2, 3)))
+        tied = grids[~(norms < norms.max() * (1 - 1e-10))]
+        return np.asarray(tied[0] if len(tied) == 1 else tied[_signatures(tied).argmax()])
 
 
-def _signature(grid: Floats) -> float:
-    """The best circular match with a fixed random pattern: no shift changes it, and almost all else does."""
-    pattern = np.random.default_rng(0).random(grid.shape)
-    return float(np.fft.ifft2(np.fft.fft2(grid) * np.fft.fft2(pattern)).real.sum(axis=0).max())
+def _signatures(grids: Floats) -> Floats:
+    """Each grid's best circular match with a fixed random pattern: no shift changes it, and almost all else does."""
+    pattern = np.random.default_rng(0).random(grids.shape[1:])
+    return np.asarray(np.fft.ifft2(np.fft.fft2(grids) * np.fft.fft2(pattern)).real.sum(axis=1).max(axis=(1, 2)))
 
 
+@dataclass(frozen=True, eq=False)
 class Join(Layer):
     """Where paths meet. On one channel a concatenation is a sum too, as the next kernel would make it."""
 
+    function: Callable[[Floats, Floats], Floats] = np.add
+
     def __call__(self, *paths: Floats) -> Floats:
-        return reduce(np.add, paths)
+        return reduce(self.function, paths)

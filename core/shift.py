@@ -5,22 +5,28 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from math import ceil, floor
+from math import ceil, floor, prod
 from typing import Literal
 
 import numpy as np
 
 from core.axes import NOTHING, Border, Window
 from core.base import Floats, InputError, Ints, Mask, Pair
+from core.budget import Budget
 from core.geometry import Stage
 from core.layers import Conv, Pad
-from core.network import Network
+from core.network import Network, ancestors
 
 FILLS: dict[str, Border] = {"edge": "replicate", "zero": "zeros", "wrap": "circular"}
 ROUNDING = 1e-12
 """Of the largest value: a thousand times float64's error, and far below one level of a 16-bit picture."""
 LARGEST = 1e100
 """Past this a norm could overflow."""
+CACHED = 2**20
+"""Fewer values than this stay in a processor's cache, where they are several times faster to work on."""
+Cause = Literal["stride", "grid", "weights", "border"]
+Twins = tuple[Ints, Ints]
+"""Per axis: the cell of the other map that each cell pairs with, or `NOTHING`."""
 
 
 def shift(x: Floats, by: Pair, fill: str = "edge") -> Floats:
@@ -33,9 +39,10 @@ def shift(x: Floats, by: Pair, fill: str = "edge") -> Floats:
     return Pad(rows, cols)(x)
 
 
-def sources(n: int, move: int, wraps: bool) -> Ints:
-    """Where each of `n` cells was before it moved, or `NOTHING` if it is new."""
-    return Window(before=move, after=-move, border="circular" if wraps else "zeros").table(n)[:, 0]
+def paired(twins: Twins) -> Mask:
+    """The cells that have a twin."""
+    rows, cols = twins
+    return np.outer(rows != NOTHING, cols != NOTHING)
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,8 @@ class Motion:
 
     stage: Stage
     by: Pair
-    wraps: tuple[bool, ...]
-    """Per axis: whether what leaves one side of this map comes back on the other."""
+    wrap: Pair | None = None
+    """The picture's size, if what leaves one side of it comes back on the other."""
 
     @property
     def cells(self) -> tuple[Fraction, Fraction]:
@@ -58,21 +65,47 @@ class Motion:
         return (int(rows), int(cols)) if rows.denominator == cols.denominator == 1 else None
 
     @property
+    def lost_to(self) -> Cause | None:
+        """What keeps the shift from surviving up to here, if anything does."""
+        moving = [(pixels, grid) for pixels, grid in zip(self.by, self.stage.grids, strict=True) if pixels]
+        if any(pixels % grid.period for pixels, grid in moving):
+            return "stride"
+        return next((grid.anchor for _, grid in moving if grid.anchor), None)
+
+    @property
     def survives(self) -> bool:
-        """Whether every stride up to here lets the shift through."""
-        return not any(d % period for d, period in zip(self.by, self.stage.period, strict=True))
+        """Whether the map moves with the picture, away from the border, whatever the weights."""
+        return self.lost_to is None
 
-    def twins(self, move: Pair) -> tuple[Ints, Ints]:
-        """Per axis, the original cell that each shifted cell would be after `move`."""
-        rows, cols = map(sources, self.stage.size, move, self.wraps)
-        return rows, cols
+    @cached_property
+    def twins(self) -> Twins | None:
+        """For each shifted cell, the original one that reads the same pixels; None if they fall between cells."""
+        twins = self._twins(self.cells)
+        return twins if self.move is not None or paired(twins).any() else None
 
-    def has_twin(self, move: Pair) -> Mask:
-        rows, cols = self.twins(move)
-        return np.outer(rows != NOTHING, cols != NOTHING)
+    def reversed(self) -> "Motion":
+        """Its `twins` are those of the original map's cells."""
+        return Motion(self.stage, (-self.by[0], -self.by[1]), self.wrap)
+
+    def _twins(self, cells: tuple[Fraction | int, Fraction | int]) -> Twins:
+        return self._twins_along(0, Fraction(cells[0])), self._twins_along(1, Fraction(cells[1]))
+
+    def _twins_along(self, axis: int, cells: Fraction) -> Ints:
+        n, grid, moves = self.stage.size[axis], self.stage.grids[axis], [cells]
+        if self.wrap:
+            # The pixels that wrapped have moved by a whole side more or less, and so have the outputs that read them.
+            side = self.wrap[axis]
+            around = cells % (side / grid.jump), cells % (side / grid.jump) - side / grid.jump
+            moves += [move for move in around if side % grid.period == 0 or move * grid.jump % grid.period == 0]
+        twins = np.full(n, NOTHING)
+        for move in moves:
+            if move.denominator == 1 and abs(move) < n:
+                before = np.arange(n) - int(move)
+                twins = np.where((twins == NOTHING) & (before >= 0) & (before < n), before, twins)
+        return twins
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Comparison(Motion):
     """One layer's map of the original picture and of the shifted one."""
 
@@ -98,9 +131,9 @@ class Comparison(Motion):
     @cached_property
     def moved(self) -> Mask | None:
         """The outputs that equal their twin in the original map."""
-        if self.move is None:
+        if self.twins is None:
             return None
-        return self.has_twin(self.move) & ~self._denoised(self.shifted - self._carried(self.move)).any(axis=0)
+        return paired(self.twins) & ~self._denoised(self.shifted - self._carried(self.twins)).any(axis=0)
 
     @cached_property
     def error(self) -> float:
@@ -110,19 +143,19 @@ class Comparison(Motion):
         """
         errors = []
         for rows, cols in product(*({floor(cells), ceil(cells)} for cells in self.cells)):
-            overlap, carried = self.has_twin((rows, cols)), self._carried((rows, cols))
+            twins = self._twins((rows, cols))
+            overlap, carried = paired(twins), self._carried(twins)
             if overlap.any():
                 errors.append(self._relative(self._denoised(self.shifted - carried) * overlap, carried * overlap))
         return float(np.fmin.reduce([np.nan, *errors]))
 
     @property
-    def cause(self) -> Literal["stride", "border"] | None:
-        """Why the map does not move exactly. A shift that survives the strides leaves only the border."""
-        return None if self.error == 0 else "border" if self.survives else "stride"
+    def cause(self) -> Cause | None:
+        """Why the map does not move exactly. A shift that survives leaves only the border."""
+        return None if self.error == 0 else self.lost_to or "border"
 
-    def _carried(self, move: Pair) -> Floats:
-        rows, cols = self.twins(move)
-        return self.original.take(rows, axis=1).take(cols, axis=2)
+    def _carried(self, twins: Twins) -> Floats:
+        return self.original.take(twins[0], axis=1).take(twins[1], axis=2)
 
     def _denoised(self, x: Floats) -> Floats:
         return np.where(abs(x) > self.noise, x, 0)
@@ -133,11 +166,29 @@ class Comparison(Motion):
         return float(np.linalg.norm(difference) / (np.linalg.norm(self._denoised(reference)) or np.nan))
 
 
-def motions(stages: list[Stage], by: Pair, fill: str) -> Iterator[Motion]:
-    """A map wraps with a wrapping picture if its units tile that picture."""
-    for stage in stages:
-        axes = zip(stage.size, stage.jump, stages[0].size, strict=True)
-        yield Motion(stage, by, tuple(fill == "wrap" and n * jump == side for n, jump, side in axes))
+def motions(stages: list[Stage], by: Pair, fill: str) -> list[Motion]:
+    return [Motion(stage, by, stages[0].size if fill == "wrap" else None) for stage in stages]
+
+
+def first_loss(network: Network, moves: list[Motion], index: int) -> Motion | None:
+    """Where the shift is lost on the way to node `index`, if it is."""
+    return next((moves[i] for i in ancestors(network.nodes, [index]) if not moves[i].survives), None)
+
+
+def pay_to_compare(network: Network, stages: list[Stage], by: Pair, budget: Budget) -> None:
+    """Spend what it costs to `compare` one channel and measure every layer."""
+    cells = [prod(stage.size) for stage in stages]
+    for stage, own, held in zip(stages, cells, network.held(cells), strict=True):
+        node, layer = stage.node, stage.node.layer
+        height, width = stages[node.inputs[0]].size if node.inputs else stage.size
+        rows, cols = stage.size[0] * layer.rows.taps(height), stage.size[1] * layer.cols.taps(width)
+        gathered = (height + 1 + rows) * cols + height * width
+        moves = prod(1 if cells.denominator == 1 else 2 for cells in Motion(stage, by).cells)
+        steps = 2 * layer.effort * gathered * max(len(node.inputs), 1) + 25 * (rows + cols) + own * (20 + 25 * moves)
+        using = (
+            16 * held + 8 * max(layer.copies * gathered + 4 * (rows + cols), 6 * own) + 16 * (cells[0] + height * width)
+        )
+        budget.spend(node.where, 150_000 + (steps // 4 if gathered < CACHED else steps), using=using)
 
 
 def compare(
@@ -155,4 +206,4 @@ def compare(
         weights = node.layer.weights if isinstance(node.layer, Conv) else None
         gain = 1 if weights is None else min(1, float(abs(weights).sum()))
         scales.append(max([largest, *(gain * scales[i] for i in node.inputs)]))
-        yield Comparison(motion.stage, by, motion.wraps, original, shifted, rounding * scales[-1])
+        yield Comparison(motion.stage, by, motion.wrap, original=original, shifted=shifted, noise=rounding * scales[-1])

@@ -9,10 +9,12 @@ from importlib import import_module
 from io import TextIOWrapper
 from typing import NoReturn
 
+from dashboard.commands.output import printable
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"shiftlens: {message}. See `{self.prog} --help`.\n")
+        self.exit(2, f"shiftlens: {printable(message)}. See `{self.prog} --help`.\n")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,14 +47,12 @@ def _parser() -> argparse.ArgumentParser:
         command("shift", "see how a network takes a shift"),
     )
     for each in (field, shift):
-        each.add_argument(
-            "network", metavar="NETWORK", help="a preset, a listing, or a file" + " (or .onnx)" * (each is field)
-        )
+        each.add_argument("network", metavar="NETWORK", help="a preset, PyTorch code, a file of it, or an .onnx file")
         each.add_argument("--size", metavar="N|HxW", help="the input's size")
         each.add_argument("--layer", metavar="NAME", help="default: the last spatial map")
     field.add_argument("--unit", metavar="ROW,COL", help="default: the centre")
     shift.add_argument("--image", default="duck", metavar="NAME|FILE", help="duck, texture, row, a picture or a table")
-    shift.add_argument("--kernel", metavar="NAME|FILE", help="weights for convolutions of its size; default: binomial")
+    shift.add_argument("--kernel", metavar="NAME|FILE", help="weights for convolutions of its size")
     shift.add_argument("--right", type=int, metavar="N", help="default: 1, or 0 with --down")
     shift.add_argument("--down", type=int, metavar="N", help="default: 0")
     shift.add_argument("--fill", default="edge", choices=["edge", "zero", "wrap"])
@@ -85,7 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
         cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
-        print(f"shiftlens: {cause}", file=sys.stderr)
+        print(printable(f"shiftlens: {cause}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

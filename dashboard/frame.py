@@ -22,8 +22,12 @@ Scale = tuple[str, float, float]
 """A name in `palette.SCALES`, and the values at its two ends."""
 
 
+def json_bytes(value: object) -> bytes:
+    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
 def dumps(value: object) -> str:
-    return orjson.dumps(value, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return json_bytes(value).decode()
 
 
 def encode(frame: Frame) -> dict[str, str]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bokeh.io import curdoc
 
-if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
-    sys.path.insert(0, root)  # Panel puts only this folder on the path
+# Panel puts only this folder on the path, and restores it afterwards. Ours go before any other `data` or `core`.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from dashboard.app import visit
 

@@ -1,38 +1,96 @@
 """What there is to say about each layer of a network, on the page and on the command line."""
 
 import math
+from collections.abc import Sequence
 
 from core.axes import Window
-from core.field import fields
-from core.geometry import Stage
-from core.network import Network
+from core.base import Pair
+from core.geometry import Stage, first_global
+from core.network import Network, Node
 from core.shift import Comparison, Motion
-from dashboard.words import extent, per_axis, ratio
+from dashboard.words import count, direction, extent, per_axis, ratio
 
-GEOMETRY_HEADS = ["Map", "Jump", "r", "Pixels read"]
+GEOMETRY_HEADS = ["Map", "Jump", "r", "Pixels read", "Parameters"]
 SHIFT_HEADS = ["Moves with the shift?", "Change in place"]
+CAUSES = {"stride": "a stride", "border": "the border", "grid": "the resampling grid", "weights": "a weight per place"}
 
 
-def pixels_read(network: Network, stages: list[Stage]) -> list[int]:
-    """By the centre unit of each map."""
-    return [seen.count(stage.centre) for stage, seen in zip(stages, fields(network, stages[0].size), strict=True)]
+def title(node: Node) -> str:
+    return f"{node.name} ({node.alias})" if node.alias else node.name
 
 
-def geometry_cells(stage: Stage, pixels: int, line_shaped: bool) -> list[str]:
-    jump, r = (values[line_shaped:] for values in (stage.jump, stage.r))
-    return [extent(stage.size), per_axis(jump), per_axis(r), f"{pixels:,}"]
+def along_axes(network: Network, values: Sequence[object]) -> str:
+    """A value for rows and one for columns. A 1-D network has only the second."""
+    return per_axis(values[1:] if network.line_shaped else values)
+
+
+def map_shape(network: Network, stage: Stage) -> str:
+    """C×H×W, or H×W if the input's channels are not known either."""
+    if stage.node.channels is None and network.nodes[0].channels is None:
+        return extent(stage.size)
+    return f"{stage.node.channels or '?'}×{extent(stage.size)}"
+
+
+def geometry_cells(network: Network, stage: Stage, pixels: int) -> list[str]:
+    jump, r = along_axes(network, stage.jump), along_axes(network, stage.r)
+    return [map_shape(network, stage), jump, r, f"{pixels:,}", _parameters(stage.node)]
+
+
+def flat_cells(node: Node) -> list[str]:
+    return [f"{node.channels:,}" if node.channels else "?", "", "", "", _parameters(node)]
+
+
+def _parameters(node: Node) -> str:
+    return "?" if node.parameters is None else f"{node.parameters:,}"
+
+
+def parameter_total(network: Network) -> str | None:
+    counts = [node.parameters for node in (*network.nodes, *network.flat)]
+    if None in counts or not any(counts):
+        return None
+    return f"These layers have {count(sum(filter(None, counts)), 'parameter')}."
+
+
+def locality(network: Network, local: list[Pair], index: int) -> str | None:
+    source = first_global(network, index)
+    if source is None or (source == index and not network.nodes[index].layer.whole):
+        return None
+    return (
+        f"From {network.nodes[source].name} on, the field is global, so r grows with the input. "
+        f"With squeeze-excite and whole-map norms left out, r = {along_axes(network, local[index])}."
+    )
 
 
 def shift_cells(motion: Motion) -> list[str]:
     if not isinstance(motion, Comparison):
-        return ["yes, but for the border" if motion.survives else "no, a stride loses it", "–"]
+        return [f"no, {CAUSES[motion.lost_to]} loses it" if motion.lost_to else "yes, but for the border", "–"]
     if motion.cause is None:
         verdict = "yes, exactly"
     elif math.isnan(motion.error):
         verdict = "nothing to compare"
     else:
-        verdict = f"no, the {motion.cause} puts it off by {ratio(motion.error)}"
+        verdict = f"no, {CAUSES[motion.cause]} puts it off by {ratio(motion.error)}"
     return [verdict, ratio(motion.change)]
+
+
+def survivors(network: Network, stage: Stage) -> str:
+    """Which shifts survive to this map."""
+    down, across = stage.period
+    if network.line_shaped or down == across:
+        return f"{_multiples(across).capitalize()} to {stage.node.name}."
+    return f"Up and down, {_multiples(down)} to {stage.node.name}; sideways, {_multiples(across)}."
+
+
+def _multiples(period: int | None) -> str:
+    if period is None:
+        return "no shift survives"
+    return "every shift survives" if period == 1 else f"only shifts by multiples of {period} px survive"
+
+
+def survival(network: Network, motion: Motion, loss: Motion | None) -> str:
+    """The verdict of geometry, which holds for any weights."""
+    fate = f"is lost at {loss.stage.node.name}, to {CAUSES[loss.lost_to]}" if loss and loss.lost_to else "survives"
+    return f"{survivors(network, motion.stage)} This one, {direction(motion.by)}, {fate}."
 
 
 def recurrence(stages: list[Stage], index: int, line_shaped: bool) -> str:

@@ -4,8 +4,8 @@ from collections import Counter
 from tqdm import tqdm
 
 from core.base import InputError
-from dashboard.commands.terminal import print_table, read_file
-from dashboard.frame import dumps
+from dashboard.commands.arguments import read_file
+from dashboard.commands.output import print_json, print_table
 from data.readers.photos import MAX_BYTES, read_colour
 from data.trained import resnet
 from data.trained.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
@@ -26,11 +26,10 @@ def run(arguments: Namespace) -> None:
     wins = Counter(top.ravel().tolist()).most_common()
     if arguments.json:
         labels = {str(i): names[i] for i, _ in wins}
-        print(dumps({"top": top, "labels": labels, "flips": sweep.flips(), "pairs": PAIRS}))
+        print_json({"top": top, "labels": labels, "flips": sweep.flips(), "pairs": PAIRS})
         return
     print_table(
         [["down \\ right", *map(str, range(SHIFTS))], *([str(down), *map(str, row)] for down, row in enumerate(top))]
     )
-    print()
     print_table([["Class", "Name", "Crops"], *([str(i), names[i], str(crops)] for i, crops in wins)])
-    print(f"\n{sweep.flips()} of {PAIRS} one-pixel steps between crops change the answer.")
+    print(f"{sweep.flips()} of {PAIRS} one-pixel steps between crops change the answer.")

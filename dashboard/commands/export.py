@@ -1,15 +1,18 @@
+import os
 import re
+import shutil
 import sys
 import zlib
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from tqdm import tqdm
 
 from core.base import InputError
-from dashboard.commands.terminal import MAX_TEXT_BYTES, is_file, read_file
+from dashboard.commands.arguments import MAX_TEXT_BYTES, is_file, read_file, split_address
+from dashboard.commands.output import say
 from dashboard.frame import Frame
 from dashboard.layout import view_options
 from dashboard.lesson import OWN, Lesson, Unavailable
@@ -34,25 +37,28 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"Name a lesson ({', '.join(LESSONS)}) or a link, or use --site.")
     state, view = _open(arguments.lesson, arguments.set)
     path = Path(arguments.output or f"{state.slug}.html")
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(
-            f"Cannot write {path}: " + ("it is a folder." if path.is_dir() else "its folder does not exist.")
-        )
+    if arguments.output is None:
+        _require_ours(path, "Give another name with -o.")
+    _require_writable(path)
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: its folder does not exist.")
+    if path.resolve().suffix.lower() not in (".html", ".htm"):
+        _require_ours(path, "A snapshot's name ends in .html.")
+        if path.suffix:
+            raise InputError(f"Cannot write {path}: a snapshot's name ends in .html.")
+    if path.exists() and any(is_file(name := each.partition("=")[2]) and path.samefile(name) for each in arguments.set):
+        raise InputError(f"Cannot write {path}: it is one of the files that were given.")
     store = Store(state, None if arguments.live is None else re.findall(r"[^,\s]+", arguments.live))
     frames = _packed(store, view)
     from dashboard.documents import saved_page
 
     _write(path, saved_page(store, frames))
-    print(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
 
 
 def _open(lesson_or_link: str, assignments: list[str]) -> tuple[Lesson, dict[str, str]]:
     """Only --set may name a file: a link never does, since it may come from anyone."""
-    is_link = re.search("[?=/]", lesson_or_link)
-    query = urlsplit(lesson_or_link).query or lesson_or_link * ("=" in lesson_or_link)
-    settings = dict(parse_qsl(query, keep_blank_values=True)) if is_link else {"lesson": lesson_or_link}
-    if (page := re.search(r"(\w+)\.html$", urlsplit(lesson_or_link).path)) and page[1] in LESSONS:
-        settings.setdefault("lesson", page[1])
+    settings = _link_settings(lesson_or_link)
     files = {}
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
@@ -82,6 +88,17 @@ def _open(lesson_or_link: str, assignments: list[str]) -> tuple[Lesson, dict[str
     return state, view
 
 
+def _link_settings(link: str) -> dict[str, str]:
+    """From a lesson's name, a live app's address, a snapshot's, or the part of one after its `?`."""
+    address = split_address(link if "?" in link or "=" not in link else f"?{link}")
+    settings = dict(parse_qsl(address.query, keep_blank_values=True))
+    page = address.path.rpartition("/")[2]
+    is_live_app = not page.endswith((".html", ".htm")) and (address.netloc or page in ("", "dashboard"))
+    if not is_live_app or not (address.netloc or address.query):
+        settings.setdefault("lesson", page.removesuffix(".html") or link)
+    return settings
+
+
 def _check_unit(frame: Frame, view: dict[str, str]) -> None:
     figure = view.get("figure", "maps") if view.get("embed") == "1" else "maps"
     pane = view.get("pane") or frame.get(f"start:{figure}", [""])[0]
@@ -103,8 +120,8 @@ def _export_site(folder: Path) -> None:
     from dashboard.documents import PAGES, libraries, saved_page
 
     for name in ("index", *LESSONS):
-        if (path := folder / f"{name}.html").exists() and _OURS not in path.read_bytes()[:400]:
-            raise InputError(f"{path} was not written by shiftlens, so nothing was changed. Choose another folder.")
+        _require_ours(folder / f"{name}.html", "Choose another folder.")
+        _require_writable(folder / f"{name}.html")
     packed = {}
     for name, lesson in LESSONS.items():
         try:
@@ -125,14 +142,32 @@ def _export_site(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         _write(folder / name, text)
-    print(f"Wrote {', '.join(packed)} and index.html to {folder}.")
+    say(f"Wrote {', '.join(packed)} and index.html to {folder}.")
+
+
+def _require_ours(path: Path, advice: str) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            if (start := file.read(400)) and _OURS not in start:
+                raise InputError(f"{path} was not written by shiftlens, so nothing was changed. {advice}")
+
+
+def _require_writable(path: Path) -> None:
+    """Replacing a file needs only its folder's permission, so its own is checked here."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}.")
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise InputError(f"Cannot write {path}: it is read-only.")
 
 
 def _write(path: Path, text: str) -> None:
-    """All or nothing."""
-    path = path.resolve()
-    if path.exists() and not path.is_file():
-        raise InputError(f"Cannot write {path}: it is not a plain file.")
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        (draft := Path(scratch) / "draft").write_text(text, "utf-8")
-        draft.replace(path)
+    """All or nothing. A file that is replaced keeps its permissions."""
+    _require_writable(path := path.resolve())
+    try:
+        with TemporaryDirectory(dir=path.parent) as scratch:
+            (draft := Path(scratch) / "draft").write_text(text, "utf-8")
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -2,65 +2,115 @@ import re
 from argparse import Namespace
 
 import numpy as np
+import orjson
 
-from core.base import InputError, Pair
-from core.field import fields
-from core.geometry import Stage, lay_out
-from dashboard.commands.terminal import find_layer, print_table, read_design
-from dashboard.frame import dumps
-from dashboard.report import GEOMETRY_HEADS, geometry_cells, recurrence
+from core.axes import batches
+from core.base import InputError, Mask, Pair
+from core.budget import Budget
+from core.field import Field, Unit, trace
+from core.geometry import Stage, first_global, local_sizes
+from core.network import Node
+from dashboard.commands.arguments import find_layer, read_design
+from dashboard.commands.output import print_json, print_table, say
+from dashboard.frame import json_bytes
+from dashboard.report import GEOMETRY_HEADS, flat_cells, geometry_cells, locality, parameter_total, recurrence, title
+from dashboard.survey import Survey
 from dashboard.words import count, extent
 
 
 def run(arguments: Namespace) -> None:
-    design = read_design(arguments.network)
-    size = design.input_size(arguments.size, 224)
-    network, stopped = design.build(size)
-    stages = lay_out(network, size)
-    index = find_layer(network, arguments.layer)
-    unit, pixels = _unit(arguments.unit, stages[index]), []
-    for i, seen in enumerate(fields(network, size)):
-        pixels.append(seen.count(stages[i].centre))
-        if i == index:
-            mask = seen.mask(unit)
-
+    budget = Budget()
+    design = read_design(arguments.network, budget)
+    survey = Survey.of(design, design.input_size(arguments.size, 224), budget)
+    stages, index = survey.stages, find_layer(survey.network, arguments.layer)
+    unit = Unit(index, _cell(arguments.unit, stages[index]))
+    *centres, field = trace(stages, [*(Unit(i, stage.centre) for i, stage in enumerate(stages)), unit], budget)
+    pixels, local = [centre.count() for centre in centres], local_sizes(survey.network, stages, budget)
     if arguments.json:
-        layers = [
-            {"name": s.node.name, "kind": s.node.kind, **_numbers(s), "pixels_read": n}
-            for s, n in zip(stages, pixels, strict=True)
-        ]
-        traced = {"input": size, "layer": stages[index].node.name, "unit": unit, **_numbers(stages[index])}
-        print(
-            dumps(
-                {**traced, "pixels": np.ascontiguousarray(np.argwhere(mask)), "layers": layers[1:], "stopped": stopped}
-            )
-        )
-    else:
-        rows = [
-            [s.node.name, s.node.kind, *geometry_cells(s, n, network.line_shaped)]
-            for s, n in zip(stages, pixels, strict=True)
-        ]
-        print_table([["Layer", "Kind", *GEOMETRY_HEADS], *rows])
-        print(f"\n{recurrence(stages, index, network.line_shaped)}")
-        print(f"Its unit at row {unit[0]}, column {unit[1]} reads {count(int(mask.sum()), 'pixel')}", end="")
-        down, across = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
-        print(f", within rows {down[0]} to {down[-1]} and columns {across[0]} to {across[-1]}." if down.size else ".")
-    if stopped:
-        raise InputError(f"{stopped} Only the layers before it are reported.")
+        budget.spend("The list of pixels", 140 * field.count(), using=38 * field.count())
+    show = _print_json if arguments.json else _print_text
+    show(survey, unit, field, pixels, local, survey.smallest(budget))
+    if survey.reading.stopped:
+        raise InputError(f"{survey.reading.stopped} Only the layers before it are reported.")
 
 
-def _unit(text: str | None, stage: Stage) -> Pair:
+def _print_text(
+    survey: Survey, unit: Unit, field: Field, pixels: list[int], local: list[Pair], smallest: Pair | None
+) -> None:
+    network, stages = survey.network, survey.stages
+    rows = [[title(s.node), s.node.kind, *geometry_cells(network, s, n)] for s, n in zip(stages, pixels, strict=True)]
+    flat = [[title(node), node.kind, *flat_cells(node)] for node in network.flat]
+    print_table([["Layer", "Kind", *GEOMETRY_HEADS], *rows, *flat])
+    if len(network.heads) > 1:
+        heads = [[name, stages[i].node.name, *rows[i][2:5]] for name, i in network.heads]
+        print_table([["Head", "Layer", *GEOMETRY_HEADS[:3]], *heads])
+    down, across = (np.flatnonzero(lit.any(axis=0)) for lit in (field.rows, field.cols))
+    within = f", within rows {down[0]} to {down[-1]} and columns {across[0]} to {across[-1]}" if down.size else ""
+    subject = "works" if survey.design.listing else "this graph's layers take"
+    say(
+        recurrence(stages, unit.node, network.line_shaped),
+        f"Its unit at row {unit.cell[0]}, column {unit.cell[1]} reads {count(field.count(), 'pixel')}{within}.",
+        locality(network, local, unit.node),
+        parameter_total(network),
+        smallest and f"The smallest input that {subject} is {extent(smallest)}.",
+        *survey.reading.notes,
+        *(f"Problem: {problem}" for problem in survey.reading.problems),
+    )
+
+
+def _print_json(
+    survey: Survey, unit: Unit, field: Field, pixels: list[int], local: list[Pair], smallest: Pair | None
+) -> None:
+    network, stages, reading = survey.network, survey.stages, survey.reading
+
+    def numbers(index: int) -> dict[str, object]:
+        stage, source = stages[index], first_global(network, index)
+        return {
+            "output": stage.size,
+            "field_size": stage.r,
+            "jump": [int(step) if step.denominator == 1 else float(step) for step in stage.jump],
+            "local_field_size": local[index],
+            "global_from": source and stages[source].node.name,
+        }
+
+    layers = [{**_about(stage.node), **numbers(i), "pixels_read": pixels[i]} for i, stage in enumerate(stages)]
+    print_json({
+        "input": stages[0].size,
+        "layer": stages[unit.node].node.name,
+        "unit": unit.cell,
+        **numbers(unit.node),
+        "pixels": _cells(field.mask()),
+        "layers": layers[1:],
+        "flat_layers": [_about(node) for node in network.flat],
+        "heads": [{"name": name, "layer": stages[i].node.name, **numbers(i)} for name, i in network.heads],
+        "smallest_input": smallest,
+        "problems": reading.problems,
+        "notes": reading.notes,
+        "stopped": reading.stopped,
+    })  # fmt: skip
+
+
+def _cells(mask: Mask) -> orjson.Fragment:
+    """Every [row, column], written a band at a time: orjson needs far more memory for millions of pairs at once."""
+    bands = (
+        np.argwhere(mask[rows.start : rows.stop]) + np.array([rows.start, 0])
+        for rows in batches(range(len(mask)), mask.shape[1])
+    )
+    written = (json_bytes(np.ascontiguousarray(cells))[1:-1] for cells in bands if len(cells))
+    return orjson.Fragment(b"[%b]" % b",".join(written))
+
+
+def _about(node: Node) -> dict[str, object]:
+    return {name: getattr(node, name) for name in ("name", "alias", "kind", "channels", "parameters")}
+
+
+def _cell(text: str | None, stage: Stage) -> Pair:
     if text is None:
         return stage.centre
     match = re.fullmatch(r"\s*(?:([0-9]{1,9})\s*,)?\s*([0-9]{1,9})\s*", text)
     if not match or (match[1] is None and stage.size[0] > 1):
-        raise InputError(f"--unit takes ROW,COL, counted from 0, not “{text}”.")
+        raise InputError(f"--unit takes ROW,COL, counted from 0, not “{text[:40]}”.")
     row, col = int(match[1] or 0), int(match[2])
     if row >= stage.size[0] or col >= stage.size[1]:
         raise InputError(f"There is no unit {row},{col}: {stage.node.name} is {extent(stage.size)}, counted from 0.")
     return row, col
-
-
-def _numbers(stage: Stage) -> dict[str, object]:
-    jump = [int(step) if step.denominator == 1 else float(step) for step in stage.jump]
-    return {"output": stage.size, "field_size": stage.r, "jump": jump}

@@ -122,12 +122,14 @@ class KernelLesson(ShiftLesson):
         return super().parse(name, text)
 
     def draft(self) -> Frame:
-        return super().draft() | {"kernel-table": KERNELS[self.kernel].table if self.kernel in KERNELS else self.kernel}
+        return super().draft() | {"kernel-table": self.kernel_table()}
+
+    def kernel_table(self) -> str:
+        return str(KERNELS[self.kernel].table if self.kernel in KERNELS else self.kernel)
 
 
 def twin_tables(motion: Motion, original: str, shifted: str) -> tuple[object, object]:
     """For the shifted map and then the original one: where each cell's twin is in the other."""
-    if motion.move is None:
+    if motion.twins is None:
         return None, None
-    down, right = motion.move
-    return twin(original, motion.twins((down, right))), twin(shifted, motion.twins((-down, -right)))
+    return twin(original, motion.twins), twin(shifted, motion.reversed().twins)

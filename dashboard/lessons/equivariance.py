@@ -11,7 +11,7 @@ from core.dense import Template
 from core.geometry import Stage
 from core.layers import Conv
 from core.network import Network
-from core.shift import Comparison, compare, shift
+from core.shift import Comparison, compare, paired, shift
 from dashboard.frame import Frame, Scale, graph, letters, map_parts, signed, twin, weighted_sum
 from dashboard.lesson import Figure, Step, remembered
 from dashboard.lessons.common import (
@@ -36,19 +36,28 @@ _SMALL_DUCK = drawing("duck", (16, 16)).values
 _DENSE = Template.between(_SMALL_DUCK, np.full((16, 16), SKY / 100))
 
 
-def _notes(other: str, lost: str) -> dict[str, Tree]:
-    """Per letter: moved, border, no twin, or stride."""
+def _notes(other: str, lost: str, seam: str) -> dict[str, Tree]:
+    """Per letter: moved, border, no twin, no twin for the wrapping, or stride."""
     here = [f" In the {other} map this same place reads ", slot(f"{other}-output"), "."]
     return {
         "m": el("span", "Its twin at ", slot("twin"), " has the same value.", *here),
         "b": el("span", "Its twin at ", slot("twin"), " differs: one of the two windows meets the border.", *here),
         "n": el("span", lost, *here),
+        "w": el("span", seam, *here),
         "s": el("span", "It has no twin: no window stops on the dotted place where its pixels lie.", *here),
     }
 
 
-_SHIFTED_NOTES = _notes("original", "It is new: its twin would lie outside the original map.")
-_ORIGINAL_NOTES = _notes("shifted", "Its twin has moved off the edge of the shifted map.")
+_SHIFTED_NOTES = _notes(
+    "original",
+    "It is new: its twin would lie outside the original map.",
+    "It is new: its window spans the seam where the picture wraps.",
+)
+_ORIGINAL_NOTES = _notes(
+    "shifted",
+    "Its twin has moved off the edge of the shifted map.",
+    "It has no twin: the wrapping has parted its pixels.",
+)
 
 
 class Equivariance(KernelLesson):
@@ -170,22 +179,25 @@ class Equivariance(KernelLesson):
 
     def _summary(self, outputs: Comparison) -> Tree:
         total, in_place = outputs.changed.size, f" {outputs.changed.sum()} changed in place."
-        if outputs.move is None or outputs.moved is None:
+        if outputs.twins is None or outputs.moved is None:
             odd = "an odd shift" if self.stride == 2 else f"a shift that is no multiple of {self.stride}"
             cause = f" outputs have a twin: with stride {self.stride}, {odd} lands no window on its old pixels."
             return el("span", strong(f"0 of {total}"), cause, " The stride does this, not the border.", in_place)
+        if outputs.move is None:
+            cause = " outputs are the old ones: only the pixels that wrapped round have moved by whole strides."
+            return el("span", strong(f"{outputs.moved.sum()} of {total}"), cause, in_place)
         if self.by == (0, 0):
             return el(
                 "span", strong(f"{outputs.moved.sum()} of {total}"), " outputs are the old ones: nothing has moved."
             )
-        twinned = outputs.has_twin(outputs.move)
+        twinned = paired(outputs.twins)
         new, differ = (~twinned).sum(), (twinned & ~outputs.moved).sum()
         return el(
             "span",
             strong(f"{outputs.moved.sum()} of {total}"),
             f" outputs are the old ones, moved {direction(self.by)}",
             f" ({direction(outputs.move, '')} in cells)." if self.stride > 1 else ".",
-            f" {new} at the border {'is' if new == 1 else 'are'} new." if new else "",
+            f" {new} at the {'seam' if outputs.wrap else 'border'} {'is' if new == 1 else 'are'} new." if new else "",
             f" Because a window meets the border, {count(differ, 'twin pair')} came apart." if differ else "",
             in_place,
         )
@@ -193,15 +205,16 @@ class Equivariance(KernelLesson):
 
 def _output_parts(outputs: Comparison, scale: Scale) -> Frame:
     shifted = original = "s" * outputs.changed.size
-    if outputs.move is not None and outputs.moved is not None:
-        back = -outputs.move[0], -outputs.move[1]
-        shifted = letters("b", n=~outputs.has_twin(outputs.move), m=outputs.moved)
-        original = letters("b", n=~outputs.has_twin(back), m=outputs.moved[np.ix_(*outputs.twins(back))])
+    back = outputs.reversed().twins
+    if outputs.twins is not None and back is not None and outputs.moved is not None:
+        alone = "s" if outputs.move is None else "w" if outputs.wrap else "n"
+        shifted = letters("b", **{alone: ~paired(outputs.twins)}, m=outputs.moved)
+        original = letters("b", **{alone: ~paired(back)}, m=outputs.moved[np.ix_(*back)])
     to_original, to_shifted = twin_tables(outputs, "original-output", "shifted-output")
     return {
         **map_parts(
             "shifted-output", "Shifted output", outputs.shifted, scale, side="shifted", node=1, twin=to_original,
-            letters=shifted, notes=_SHIFTED_NOTES, marks={"new": "n", "changed": "b"},
+            letters=shifted, notes=_SHIFTED_NOTES, marks={"new": "nw", "changed": "b"},
         ),
         **map_parts(
             "original-output", "Original output", outputs.original, scale, node=1, twin=to_shifted,

@@ -5,7 +5,7 @@ from typing import Any
 import param
 
 from core.axes import Window
-from core.field import fields
+from core.field import Unit, trace
 from core.layers import AvgPool, Conv, Layer, MaxPool
 from dashboard.frame import Frame, graph, map_parts, operation, planes
 from dashboard.lesson import Figure, Step
@@ -102,15 +102,15 @@ class Field(PictureLesson):
 
     def parts(self) -> Frame:
         picture, k, d = self.picture(), self.window, self.dilation
-        network, stages = self.lay_over_picture(layer := self._layer())
+        _, stages = self.lay_over_picture(layer := self._layer())
         x, stage = picture.values[None], stages[1]
         unit = int(stage.size[0] * NECK[0] / 32), int(stage.size[1] * NECK[1] / 32)
-        *_, seen = fields(network, picture.size)
+        (seen,) = trace(stages, [Unit(1, unit)])
         summary = el(
             "span",
             strong(f"r = {stage.r[1]}"),
             f", from d(k − 1) + 1 = {d} × ({k} − 1) + 1. This unit of the {extent(stage.size)} map reads ",
-            el("strong", slot("pixels", count(seen.count(unit), "pixel"))),
+            el("strong", slot("pixels", count(seen.count(), "pixel"))),
             f". Dilation leaves holes {count(d - 1, 'cell')} wide between its taps." if d > 1 and k > 1 else ".",
         )
         winners = layer.winners(x).ravel() if isinstance(layer, MaxPool) else None

@@ -1,6 +1,7 @@
 """Fields and shifts through the depth of any network."""
 
 from collections.abc import Generator, Mapping
+from dataclasses import replace
 from itertools import islice
 from math import prod
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 import param
 
 from core.base import InputError, Pair
-from core.geometry import lay_out, table_sizes
-from core.network import Network
-from core.shift import Comparison, Motion, compare, motions
+from core.budget import SECOND, Budget, OverBudget
+from core.field import Unit, trace
+from core.geometry import Stage, local_sizes
+from core.shift import Comparison, Motion, compare, first_loss, motions, pay_to_compare
 from dashboard.frame import Frame
 from dashboard.lesson import OWN, Figure, Step, remembered
 from dashboard.lessons.common import (
@@ -25,20 +27,25 @@ from dashboard.lessons.common import (
 )
 from dashboard.lessons.network_heat import heat_map, small_shifts
 from dashboard.lessons.network_views import Study, layer_maps, layer_table
-from dashboard.markup import control, el, legend, more, pane, part, readout, strong
-from dashboard.report import pixels_read, shift_cells
-from dashboard.words import direction, extent, per_axis
+from dashboard.markup import Tree, control, el, legend, more, pane, part, readout, strong
+from dashboard.report import along_axes, shift_cells, survival, title
+from dashboard.survey import Survey
+from dashboard.words import direction, extent
 from data.readers.networks import Design, from_onnx, from_text, read_size
 from data.readers.pictures import Picture, drawing
-from data.samples.kernels import read_kernel
+from data.samples.kernels import KERNELS, Kernel, read_kernel
 from data.samples.presets import PRESETS, find_preset
 
 MAX_SIDE = 512
-MAX_MAP_CELLS = 1024**2
+MAX_MAP_CELLS, MAX_MAP_SIDE = 1024**2, 2**14
 MAX_TRACED_CELLS = 50_000_000
 MAX_TABLE_ENTRIES = 2_000_000
-MAX_VALUED_CELLS, MAX_VALUED_TAPS = 5_000_000, 50_000_000
-"""Past either, over all layers, the page shows geometry alone."""
+VALUE_STEPS = 0.5 * SECOND
+"""If one comparison would take more, the page shows geometry alone."""
+NO_KERNEL = "none"
+LAST_MAP = ""
+"""No layer can have this name. `last` means the same, unless a layer is called that."""
+MOST_REMARKS = 4
 MAX_MODEL_BYTES = 200_000_000
 _OPEN_MODEL = el("upload", kind="model", label="Open ONNX")
 _HINT = "Type layers here, such as Conv2d(1, 1, 3).\nLeft empty, it keeps the model that is open."
@@ -47,6 +54,7 @@ _EDITOR = el(
     control(
         "network", "editor", label="Listing", text="listing", rows=8, also="size", beside=_OPEN_MODEL, placeholder=_HINT
     ),
+    part("remarks"),
     el("p.fine", part("weights")),
 )
 
@@ -147,8 +155,8 @@ class NetworkLesson(KernelLesson):
 
     network = param.String("small", label="Network", doc="A preset's name, or a listing of PyTorch layers.")
     size = param.String("auto", label="Input size", doc="N or HxW. Auto is the network's own size, or else 32.")
-    layer = param.String("last", label="Layer", doc="The layer in the flat panes, whose recurrence is spelled out.")
-    kernel = param.String("blur")
+    layer = param.String(LAST_MAP, label="Layer", doc="The layer in the flat panes, whose recurrence is spelled out.")
+    kernel = param.String(NO_KERNEL)
     model = param.ClassSelector(class_=Design, precedence=-1, doc="The visitor's model, shown if `network` is own.")
 
     def choices(self, name: str) -> dict[Any, str]:
@@ -158,10 +166,27 @@ class NetworkLesson(KernelLesson):
             )
             return presets | {self.network: presets.get(self.network, "Your listing")}
         if name == "layer":
-            return {"last": "The last map"} | {node.name: node.name for node in self._study().network.nodes[1:]}
+            return self._layer_choices()
+        if name == "kernel":
+            others = (text for text in (*KERNELS, self.kernel) if text != NO_KERNEL)
+            return {NO_KERNEL: "None chosen"} | {text: read_kernel(text).title for text in others}
         return super().choices(name)
 
+    def _layer_choices(self) -> dict[str, str]:
+        """The chosen layer is listed under whichever of its names the setting has."""
+        network = self._survey().network
+        heads = {i: name for name, i in network.heads if len(network.heads) > 1}
+        labels = {LAST_MAP: "The last map"}
+        for i, node in enumerate(network.nodes[1:], 1):
+            head = "" if i not in heads else ", a head" if heads[i] == node.name else f", head {heads[i]}"
+            labels[node.name] = title(node) + head
+        index = network.find(self.layer)
+        usual = LAST_MAP if index is None else network.nodes[index].name
+        return {self.layer if value == usual else value: label for value, label in labels.items()}
+
     def parse(self, name: str, text: str) -> object:
+        if name == "kernel" and text == NO_KERNEL:
+            return text
         if name == "size" and text != "auto":
             read_size(text)
         if name == "network":
@@ -175,7 +200,7 @@ class NetworkLesson(KernelLesson):
 
     def apply(self, changes: Mapping[str, object]) -> dict[str, str]:
         """Another network starts on its own size and its last map."""
-        fresh = {"size": "auto", "layer": "last"} if changes.get("network", self.network) != self.network else {}
+        fresh = {"size": "auto", "layer": LAST_MAP} if changes.get("network", self.network) != self.network else {}
         return super().apply({**fresh, **changes})
 
     def live(self) -> dict[str, list[str]]:
@@ -190,27 +215,25 @@ class NetworkLesson(KernelLesson):
         if kind == "picture":
             return super().read_upload(kind, name, content)
         model = from_onnx(content)
-        return {"model": model, "network": OWN, "layer": "last", "size": "auto" if model.size else "224"}
+        return {"model": model, "network": OWN, "layer": LAST_MAP, "size": "auto" if model.size else "224"}
+
+    def kernel_table(self) -> str:
+        return KERNELS["blur"].table if self.kernel == NO_KERNEL else super().kernel_table()
 
     def room_for(self, table: Picture) -> dict[str, object]:
         return {}
 
     @remembered("network", "model", "size", "image", "own")
     def picture(self) -> Picture:
-        rows, cols = self._study().stages[0].size
+        rows, cols = self._survey().stages[0].size
         if self.image == OWN:
             own: Picture = self.own.resized((rows, cols))
             return own
-        if rows == 1 and self.image == "duck":  # a line through its body
-            return Picture("duck", drawing("duck", (32, cols)).values[20:21])
         return drawing(self.image, (rows, cols))
 
     def parts(self) -> Frame:
         study, chosen = self._study(), self._chosen()
         pixels, moves = self._moves()
-        verdict, change = shift_cells(moves[chosen])
-        question = f"Does {study.stages[chosen].node.name} follow a shift of {direction(self._by())}?"
-        in_place = "" if study.without_values else f" Change in place: {change}."
         return {
             **self._fixed(),
             **self.picture_pair(pixels, summary=PIXEL_SUMMARY, short="input"),
@@ -218,74 +241,94 @@ class NetworkLesson(KernelLesson):
             **layer_table(study, moves, chosen),
             **heat_map(study, dict(self._changes()), self._by()),
             "summary:maps": study.summary(chosen),
-            "verdict": f"{question} {verdict[0].upper()}{verdict[1:]}.{in_place}",
+            "verdict": self._verdict(moves, chosen),
         }
 
     def work(self) -> Generator[bool, None, None]:
         study, changes = self._study(), self._changes()
         missing = [] if study.without_values else [by for by in small_shifts(study) if by not in changes]
         for by in missing:
-            comparisons = compare(self._weighted(), study.stages, self.picture().values[None], by, self.fill)
+            comparisons = compare(study.network, study.stages, self.picture().values[None], by, self.fill)
             changes[by] = next(islice(comparisons, study.network.last_map, None)).change
             yield by == missing[-1]
 
+    def _verdict(self, moves: list[Motion], chosen: int) -> str:
+        network, move = self._survey().network, moves[chosen]
+        if not isinstance(move, Comparison):
+            return survival(network, move, first_loss(network, moves, chosen))
+        verdict, change = shift_cells(move)
+        question = f"Does {move.stage.node.name} follow a shift of {direction(move.by)}?"
+        return f"{question} {verdict.capitalize()}. Change in place: {change}."
+
     def _by(self) -> Pair:
-        return 0 if self._study().network.line_shaped else self.down, self.right
+        return 0 if self._survey().network.line_shaped else self.down, self.right
 
     def _chosen(self) -> int:
-        network = self._study().network
-        names = [node.name for node in network.nodes]
-        if self.layer not in ("last", *names[1:]):
+        network = self._survey().network
+        index = network.find(self.layer)
+        if not index and self.layer not in (LAST_MAP, "last"):
             raise InputError(f"layer cannot be “{self.layer[:40]}”. The network has no layer of that name.")
-        return network.last_map if self.layer == "last" else names.index(self.layer)
+        return index or network.last_map
+
+    def _kernel(self) -> Kernel | None:
+        return None if self.kernel == NO_KERNEL else read_kernel(self.kernel)
 
     @remembered("network", "model")
     def _design(self) -> Design:
-        design: Design = self.model if self.network == OWN else from_text(self.network)
+        design: Design = self.model if self.network == OWN else from_text(self.network, Budget(SECOND * 2))
         return design
 
     @remembered("network", "model", "size")
-    def _study(self) -> Study:
+    def _survey(self) -> Survey:
         design, elsewhere = self._design(), "The command `shiftlens field` takes larger ones."
         size = design.input_size(None if self.size == "auto" else self.size, 32)
         if max(size) > MAX_SIDE:
             raise InputError(f"size cannot be {extent(size)}: this page takes {MAX_SIDE} px a side. {elsewhere}")
-        network, stopped = design.build(size)
-        if network.last_map == 0:
-            raise InputError(stopped or "The network has no spatial map to trace.")
-        stages = lay_out(network, size)
-        cells, tables = [prod(stage.size) for stage in stages], table_sizes(stages)
-        if max(cells) > MAX_MAP_CELLS or sum(cells) > MAX_TRACED_CELLS or sum(map(sum, tables)) > MAX_TABLE_ENTRIES:
+        survey = Survey.of(design, size, Budget(SECOND * 2))
+        if survey.network.last_map == 0:
+            raise InputError(survey.reading.stopped or "The network has no spatial map to trace.")
+        if not _fits_a_browser(survey.stages):
             raise InputError(f"At {extent(size)} this network is too large to trace on a page. {elsewhere}")
-        without_values = None
-        if design.listing is None:
-            without_values = "Geometry only: the model's weights are not read, so its maps have no values."
-        elif sum(cells) > MAX_VALUED_CELLS or sum(map(prod, tables)) > MAX_VALUED_TAPS:
-            without_values = "Geometry only: at this size the network is too large to run here."
-        return Study(network, stages, pixels_read(network, stages), without_values, stopped)
+        return survey
+
+    @remembered("network", "model", "size")
+    def _geometry(self) -> Study:
+        network, stages, budget = self._survey().network, self._survey().stages, Budget(SECOND)
+        fields = trace(stages, [Unit(i, stage.centre) for i, stage in enumerate(stages)], budget)
+        return Study(network, stages, [field.count() for field in fields], local_sizes(network, stages, budget))
 
     @remembered("network", "model", "size", "kernel")
-    def _weighted(self) -> Network:
-        return self._study().network.with_kernel(read_kernel(self.kernel).weights)
+    def _study(self) -> Study:
+        study, kernel = self._geometry(), self._kernel()
+        if reason := self._survey().why_no_values(kernel):
+            return replace(study, without_values=reason)
+        try:
+            pay_to_compare(study.network, study.stages, (1, 1), Budget(VALUE_STEPS))
+        except OverBudget:
+            return replace(study, without_values="Geometry only: at this size the network is too large to run here.")
+        return replace(study, network=study.network.with_kernel(kernel.weights)) if kernel else study
 
     @remembered("network", "model", "size", "kernel")
     def _fixed(self) -> Frame:
-        study, kernel = self._study(), read_kernel(self.kernel)
-        own = "" if self.kernel == "blur" else f"; {extent(kernel.weights.shape)} convolutions use “{kernel.title}”"
+        study, kernel, reading = self._study(), self._kernel(), self._survey().reading
+        own = ""
+        if kernel and kernel is not KERNELS["blur"]:
+            own = f"; {extent(kernel.weights.shape)} convolutions use “{kernel.title}”"
         weights = f"Values are computed on one channel, with fixed binomial weights and no bias{own}. Paths add."
         return {
-            "graph:maps": study.graph(kernel, self._weighted()),
+            "graph:maps": study.graph(kernel),
             "listing": self._design().listing or "",
-            "size-text": per_axis(study.stages[0].size[study.network.line_shaped :]).replace("×", "x"),
+            "size-text": along_axes(study.network, study.stages[0].size).replace("×", "x"),
             "weights": study.without_values or weights,
-            "notice": study.stopped and f"Only the layers before this one are shown. {study.stopped}",
+            "remarks": _remarks([*reading.notes, *reading.problems]),
+            "notice": reading.stopped and f"Only the layers before this one are shown. {reading.stopped}",
         }
 
     @remembered("network", "model", "size", "kernel", "image", "own", "fill", "right", "down")
     def _moves(self) -> tuple[Comparison, list[Motion]]:
         """The two pictures, and each layer's answer to the shift: with values where there are any."""
         study = self._study()
-        comparisons = compare(self._weighted(), study.stages, self.picture().values[None], self._by(), self.fill)
+        comparisons = compare(study.network, study.stages, self.picture().values[None], self._by(), self.fill)
         pixels = next(comparisons)
         return pixels, list(motions(study.stages, self._by(), self.fill)) if study.without_values else [
             pixels,
@@ -296,3 +339,26 @@ class NetworkLesson(KernelLesson):
     def _changes(self) -> dict[Pair, float]:
         """Filled in by `work`."""
         return {}
+
+
+def _fits_a_browser(stages: list[Stage]) -> bool:
+    """It is sent every layer's tables, and traces over every map."""
+    cells = [prod(stage.size) for stage in stages]
+    entries = sum(
+        n * axis.taps(side)
+        for stage in stages[1:]
+        for axis, n, side in zip(stage.node.layer.axes, stage.size, stages[stage.node.inputs[0]].size, strict=True)
+    )
+    longest = max(max(stage.size) for stage in stages)
+    return (
+        longest <= MAX_MAP_SIDE
+        and max(cells) <= MAX_MAP_CELLS
+        and sum(cells) <= MAX_TRACED_CELLS
+        and entries <= MAX_TABLE_ENTRIES
+    )
+
+
+def _remarks(sentences: list[str]) -> Tree:
+    left_out = len(sentences) - MOST_REMARKS
+    shown = [*sentences[:MOST_REMARKS], f"And {left_out} more."] if left_out > 1 else sentences
+    return el("div", *(el("p.notice.problem", sentence) for sentence in shown), role="status", data_readout="remarks")

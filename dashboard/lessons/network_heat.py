@@ -9,7 +9,8 @@ from core.shift import Motion
 from dashboard.frame import Frame, map_parts
 from dashboard.lessons.network_views import Study
 from dashboard.markup import Tree, el, strong
-from dashboard.words import direction, per_axis, ratio
+from dashboard.report import CAUSES, survivors
+from dashboard.words import direction, ratio
 
 REACH = 4
 RIGHTS = range(-REACH, REACH + 1)
@@ -26,9 +27,8 @@ def heat_map(study: Study, changes: Mapping[Pair, float], by: Pair) -> Frame:
     last, shifts = study.stages[study.network.last_map], small_shifts(study)
     summary: Tree = "Working through the shifts…"
     if study.without_values:
-        cells = [_survival(Motion(last, shift, ())) for shift in shifts]
-        period = per_axis(last.period[study.network.line_shaped :])
-        summary = el("span", "Only shifts by multiples of ", strong(f"{period} px"), f" survive to {last.node.name}.")
+        cells = [_survival(Motion(last, shift)) for shift in shifts]
+        summary = survivors(study.network, last)
     else:
         cells = [_change(changes.get(shift)) for shift in shifts]
         if len(changes) == len(shifts):
@@ -51,7 +51,7 @@ def heat_map(study: Study, changes: Mapping[Pair, float], by: Pair) -> Frame:
 
 
 def _survival(motion: Motion) -> Cell:
-    return (0, "✓", "it survives every stride") if motion.survives else (0.08, "", "a stride loses it")
+    return (0.08, "", f"{CAUSES[motion.lost_to]} loses it") if motion.lost_to else (0, "✓", "it survives every stride")
 
 
 def _change(change: float | None) -> Cell:

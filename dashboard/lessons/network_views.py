@@ -7,15 +7,27 @@ from math import prod
 
 import numpy as np
 
+from core.base import Pair
 from core.geometry import Stage
 from core.layers import Conv, Join, Pad, Pointwise
-from core.network import Network, Node
+from core.network import Network, Node, ancestors
 from core.shift import Comparison, Motion
 from dashboard.frame import Frame, Scale, graph, map_parts, operation, planes, signed, twin, weighted_sum
 from dashboard.lessons.common import twin_tables
 from dashboard.markup import Tree, choose, el, slot, strong, table
-from dashboard.report import GEOMETRY_HEADS, SHIFT_HEADS, geometry_cells, recurrence, shift_cells
-from dashboard.words import count, per_axis
+from dashboard.report import (
+    GEOMETRY_HEADS,
+    SHIFT_HEADS,
+    along_axes,
+    flat_cells,
+    geometry_cells,
+    locality,
+    parameter_total,
+    recurrence,
+    shift_cells,
+    title,
+)
+from dashboard.words import count
 from data.samples.kernels import Kernel
 
 MOST_PLANES = 5
@@ -30,28 +42,34 @@ class Study:
     network: Network
     stages: list[Stage]
     pixels: list[int]
-    without_values: str | None
+    local: list[Pair]
+    without_values: str | None = None
     """Why the page shows geometry alone, if it does."""
-    stopped: str | None
 
-    def graph(self, kernel: Kernel, weighted: Network) -> object:
+    def graph(self, kernel: Kernel | None) -> object:
         def spelled(node: Node) -> object:
             layer = node.layer
-            if isinstance(layer, Conv) and layer.weights is not None:
+            if kernel and isinstance(layer, Conv) and layer.weights is not None:
                 return weighted_sum(kernel.numerators, kernel.divisor)
-            if isinstance(layer, Join | Pointwise):
-                return {"name": "sum" if isinstance(layer, Join) else node.kind}
-            return operation(layer)
+            if isinstance(layer, Join):
+                return {"name": "sum"} if layer.function is np.add else None
+            return {"name": node.kind} if isinstance(layer, Pointwise) else operation(layer)
 
-        return graph(self.stages, {i: spelled(node) for i, node in enumerate(weighted.nodes) if i}, shade=True)
+        valued = [] if self.without_values else self.network.nodes[1:]
+        return graph(self.stages, {i: spelled(node) for i, node in enumerate(valued, 1)}, shade=True)
 
-    def landmarks(self) -> list[int]:
-        """The layers that the stack shows: all that do spatial work or, in a deep network, the last at each size."""
-        stages, last = self.stages, self.network.last_map
-        layers = [stage.node.layer for stage in stages[: last + 1]]
+    def landmarks(self, chosen: int) -> list[int]:
+        """The layers that the stack shows: all that do spatial work or, in a deep network, the last at each size.
+
+        They lie on the way to the head that the chosen layer feeds.
+        """
+        stages, network = self.stages, self.network
+        ways = (ancestors(network.nodes, [end]) for end in (network.last_map, *(head.node for head in network.heads)))
+        way = next((way for way in ways if chosen in way), None) or ancestors(network.nodes, [network.last_map])
+        layers = {i: stages[i].node.layer for i in way}
         found = [
             i
-            for i, layer in enumerate(layers)
+            for i, layer in layers.items()
             if isinstance(layer, Join) or not (layer.pointwise or isinstance(layer, Pad))
         ]
         last_at_each_size = [list(run)[-1] for _, run in groupby(found, lambda i: stages[i].size)]
@@ -62,12 +80,12 @@ class Study:
         return found
 
     def summary(self, index: int) -> Tree:
-        stage, skip = self.stages[index], self.network.line_shaped
+        stage = self.stages[index]
         return el(
             "span",
-            strong(f"r = {per_axis(stage.r[skip:])}"),
+            strong(f"r = {along_axes(self.network, stage.r)}"),
             " at the widest" * any(np.ptp(last - first) != 0 for first, last in stage.spans),
-            f" in {stage.node.name}, with jump {per_axis(stage.jump[skip:])}. This unit reads ",
+            f" in {stage.node.name}, with jump {along_axes(self.network, stage.jump)}. This unit reads ",
             el("strong", slot("pixels", count(self.pixels[index], "pixel"))),
             ".",
         )
@@ -76,7 +94,7 @@ class Study:
 def layer_maps(study: Study, moves: Sequence[Motion], chosen: int, grey: Scale) -> Frame:
     """The chosen layer for both pictures, the stack's other layers, and the maps that their arithmetic reads."""
     stages, names = study.stages, {0: "original", chosen: "original-output"}
-    others = [i for i in study.landmarks() if not (i < chosen and _only_pointwise(stages, i, chosen))]
+    others = [i for i in study.landmarks(chosen) if not (i < chosen and _only_pointwise(stages, i, chosen))]
     shown = {i: f"layer-{stages[i].node.name}" for i in others} | names
 
     def one(name: str, index: int, side: str, label: str, **details: object) -> Frame:
@@ -116,14 +134,25 @@ def _only_pointwise(stages: list[Stage], lower: int, upper: int) -> bool:
 
 
 def layer_table(study: Study, moves: Sequence[Motion], chosen: int) -> Frame:
-    def row(index: int) -> Tree:
-        stage = study.stages[index]
-        cells = [*geometry_cells(stage, study.pixels[index], study.network.line_shaped), *shift_cells(moves[index])]
-        name = el("th", choose({"layer": stage.node.name}, stage.node.name), scope="row")
-        return el("tr", name, *(el("td", cell) for cell in cells))
+    network = study.network
 
-    rows = [row(index) for index in range(1, len(study.stages))]
+    def row(name: Tree, cells: list[str]) -> Tree:
+        return el("tr", el("th", name, scope="row"), *(el("td", cell) for cell in cells))
+
+    rows = [
+        row(
+            choose({"layer": stage.node.name}, title(stage.node)),
+            [*geometry_cells(network, stage, pixels), *shift_cells(move)],
+        )
+        for stage, pixels, move in list(zip(study.stages, study.pixels, moves, strict=True))[1:]
+    ]
+    rows += [row(title(node), [*flat_cells(node), "", ""]) for node in network.flat]
+    sentences = (
+        recurrence(study.stages, chosen, network.line_shaped),
+        locality(network, study.local, chosen),
+        parameter_total(network),
+    )
     return {
         "table": table("Every layer of the network", ["Layer", *GEOMETRY_HEADS, *SHIFT_HEADS], rows, ".layers"),
-        "summary:table": recurrence(study.stages, chosen, study.network.line_shaped),
+        "summary:table": " ".join(filter(None, sentences)),
     }

@@ -247,8 +247,8 @@ def _reasons(steps: list[Comparison], winners: Ints | None) -> str:
     layer, difference = outputs.stage.node.layer, outputs.difference[0]
     same: Mask = np.asarray(~layer.patches(inputs.difference).any(axis=(0, 1, 2)))
     masks = {"u": difference > 0, "d": difference < 0, "s": same}
-    if winners is not None:
-        now = steps[0].twins(steps[0].by)  # per axis, where each shifted pixel came from
+    now = steps[0].twins  # per axis, where each shifted pixel came from
+    if winners is not None and now is not None:
         was = np.divmod(winners, steps[0].stage.size[1])
         rows, cols = (origins[axis.table(len(origins))] for origins, axis in zip(now, layer.axes, strict=True))
         stayed = (rows[:, None] == was[0][..., None]).any(axis=2) & (cols[None] == was[1][..., None]).any(axis=2)

@@ -1,12 +1,13 @@
 """Users' pictures, read through Pillow: upright, over white, and no larger than needed."""
 
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
-from pillow_heif import register_heif_opener
+from pi_heif import register_heif_opener
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from core.base import Floats, InputError, Pair
 
@@ -14,14 +15,14 @@ MAX_BYTES = 40_000_000
 MAX_PIXELS = 100_000_000
 MAX_SIDE = 100_000
 
-_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF")
 _TOO_LARGE = f"This picture is too large: the limits are {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} px a side."
 _DAMAGED = "This picture is cut short, damaged or of an unusual kind. Save it again as PNG or JPEG."
-_TURNS = ("FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_270", "TRANSVERSE", "ROTATE_90")
-_UPRIGHT = {orientation: Image.Transpose[turn] for orientation, turn in enumerate(_TURNS, start=2)}
+_SIDEWAYS = (5, 6, 7, 8)
+"""EXIF's orientations that swap height and width."""
 
 register_heif_opener()
-Image.MAX_IMAGE_PIXELS = 4 * MAX_PIXELS  # a backstop: any camera's picture meets our limit before Pillow's warning
+Image.init()
+_FORMATS = [name for name in Image.ID if name != "EPS"]  # which Pillow hands to Ghostscript to run
 
 
 class NotAPicture(InputError):
@@ -76,19 +77,19 @@ def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
         file.draft(None, (max(4 * side, 512),) * 2)
         _scale_transparency(file)
         file.load()  # TIFF and HEIC turn themselves upright, and then report no orientation
-        orientation = file.getexif().get(ExifTags.Base.Orientation)
-        image = _opaque(file)
-        if orientation in _UPRIGHT:
-            return image.transpose(_UPRIGHT[orientation]), (width, height) if orientation > 4 else (height, width)
-        return image, (height, width)
+        with suppress(Exception):  # a bad EXIF block fails in many ways, and spoils no pixel
+            if file.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS:
+                width, height = height, width
+            ImageOps.exif_transpose(file, in_place=True)
+        return _opaque(file), (height, width)
     except InputError:
         raise
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(_TOO_LARGE) from None
     except UnidentifiedImageError:
-        if any(accepts(content[:16]) for name in _FORMATS if (accepts := Image.OPEN[name][1])):
+        if len(content) > 16 and any(accepts(content[:16]) for name in _FORMATS if (accepts := Image.OPEN[name][1])):
             raise InputError(_DAMAGED) from None
-        raise NotAPicture("This is not a PNG, JPEG, WebP, GIF, BMP, TIFF or HEIC picture.") from None
+        raise NotAPicture("This is not a PNG, JPEG, WebP, HEIC or other picture that can be read.") from None
     except Exception as error:  # the decoders raise many kinds
         raise InputError(_DAMAGED) from error
 
@@ -117,7 +118,8 @@ def _opaque(image: Image.Image) -> Image.Image:
 def _deep_grey(image: Image.Image) -> NDArray[Any]:
     """Floats and signed or 32-bit integers state no white: they are squeezed just enough to lie from 0 to 1."""
     levels, tags = np.asarray(image), getattr(image, "tag_v2", {})
-    if image.mode.startswith("I;16") and tags.get(ExifTags.Base.BitsPerSample) != (12,):
+    sixteen_bits = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
+    if sixteen_bits and tags.get(ExifTags.Base.BitsPerSample) != (12,):
         white = 65535
         levels = np.where(levels == image.info.get("transparency", white), white, levels).astype(np.uint16)
     else:

@@ -8,20 +8,16 @@ from itertools import islice
 import numpy as np
 
 from core.base import Floats, InputError
+from data.readers.notation import DECIMAL, MAX_VALUE, from_latex, is_numpys_row, worked_out
 
 MAX_CHARACTERS = 32_000_000
 MAX_SIDE = 4096
 MAX_CELLS = 2048 * 1024
-MAX_VALUE = 1e12
 
 _PLAIN = {"\ufeff\u200b": "", "−–—": "-", "\xa0\u2007\u2009\u202f": " ", "\r\u2028": "\n", "{": "[", "}": "]"}
 _COMMENT = re.compile(r"#(?![A-Z][A-Z/]).*|```\w*")  # a spreadsheet's #N/A or #DIV/0! is a cell, not a comment
-_DECIMAL = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?"
-_NUMBER = re.compile(rf"({_DECIMAL})(?: *+/ *+({_DECIMAL}))?")
-_BEFORE = re.compile(r"(?:Parameter containing:|\w++\s*+=)?\s*+(?:\w++\.)*+((?:array|asarray|matrix|[tT]ensor)\()?\s*+")
-_AFTER = re.compile(r"""(?:\s*+,\s*+[a-z][\w.]*+(?: ?= ?(?:\([\d, ]*+\)|[\w.:'"<>]++))?)*+[\s,]*+\)?[\s;]*+""")
+_NUMBER = re.compile(rf"({DECIMAL})(?: *+/ *+({DECIMAL}))?")
 _ROW = re.compile(r"\[([^\[\]]*+)\]")
-_WRAPPED_WIDTHS = range(48, 76)  # how long a line is when NumPy breaks it
 
 
 def decode(content: bytes) -> str:
@@ -42,48 +38,44 @@ def parse_table(text: str) -> Floats:
         raise InputError(f"This table is too long: the limit is {MAX_CHARACTERS:,} characters.")
     if "\0" in text:
         raise InputError("This is not plain text. Save the table as UTF-8 (in Excel: CSV UTF-8).")
+    if "\\begin" in text:
+        text = from_latex(text)
     for marks, plain in _PLAIN.items():
         for mark in marks:
             text = text.replace(mark, plain)
     text = _COMMENT.sub("", text)
     if "..." in text or "…" in text:
         raise InputError("The '...' stands for numbers that were left out. Print the array in full with .tolist().")
-    rows = _bracketed(text) if "[" in text else _delimited(text)
-    if not rows:
+    if "ones(" in text:
+        return worked_out(text, None, "")
+    return _bracketed(text) if "[" in text else _numbers(_delimited(text))
+
+
+def _numbers(rows: list[list[str]]) -> Floats:
+    if not any(rows):
         raise InputError("There are no numbers here. Type one row a line, such as 1 0 -1.")
     values = [[_number(cell, r, c) for c, cell in enumerate(row)] for r, row in enumerate(rows)]
     for r, row in enumerate(rows):
         if len(row) != len(rows[0]):
-            raise InputError(f"Row {r} (counted from 0) has length {len(row)}, but row 0 has length {len(rows[0])}.")
+            lengths = f"row {r} (counted from 0) has length {len(row)}, but row 0 has length {len(rows[0])}"
+            raise InputError(f"The table is ragged: {lengths}.")
     return np.array(values)
 
 
-def _bracketed(text: str) -> list[list[str]]:
-    """The cells of a list, a printed array or a MATLAB matrix. Here a comma always ends a cell."""
+def _bracketed(text: str) -> Floats:
+    """A list, a printed array or a MATLAB matrix. Here a comma always ends a cell."""
     start, end = text.index("["), text.rfind("]") + 1
-    before, body, after = text[:start].strip(), text[start:end], text[end:]
+    body = text[start:end]
     if not body or body.count("[") != body.count("]"):
         raise InputError("The brackets do not match: each [ needs its ].")
-    call = _BEFORE.fullmatch(before)
-    if not call or not _AFTER.fullmatch(after):
-        raise InputError(f"{_quote(after if call else before)} is outside the brackets. Give only the numbers.")
     lines = _few(row[1] for row in _ROW.finditer(body))
     if not re.fullmatch(r"[\[\s]*+(?:\0[\s,;]*+)++[\]\s,]*+", _ROW.sub("\0", body)):
         raise InputError("The brackets must hold one list of rows, as in [[1, 2], [3, 4]]. Give one channel only.")
-    if body.count("[") == 1 and (";" in body or not (call[1] or _is_wrapped(body))):
+    in_python = re.search(r"\w\($", text[:start].rstrip()[-2:]) and ";" not in body
+    if body.count("[") == 1 and not (in_python or is_numpys_row(body)):
         lines = _lines(lines[0].replace(";", "\n"))
-    rows = _cells(line.split("," if "," in line else None, MAX_SIDE + 1) for line in lines)
-    return rows if any(rows) else []
-
-
-def _is_wrapped(body: str) -> bool:
-    """Whether the lines in one pair of brackets are a long row that NumPy broke up, rather than MATLAB's rows."""
-    first, last = body.partition("\n")[0], body.rpartition("\n")[2]
-    if "\n" not in body or "," in body or len(first) not in _WRAPPED_WIDTHS:
-        return False
-    if len(last.strip("]").split()) >= len(first.strip("[").split()):
-        raise InputError("This is ambiguous: one long row, or several? End each row with ; or use [[...], [...]].")
-    return True
+    table = _numbers(_cells(line.split("," if "," in line else None, MAX_SIDE + 1) for line in lines))
+    return worked_out(text[:start], table, text[end:])
 
 
 def _delimited(text: str) -> list[list[str]]:

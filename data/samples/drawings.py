@@ -25,13 +25,20 @@ _RETOUCHED_AT_16 = {(13, 14): SKY} | dict.fromkeys([(4, 13), (4, 8), (8, 2), (7,
 
 
 def duck(size: Pair) -> Floats:
+    if size[0] == 1:  # for a 1-D network: a line through its body
+        return _duck((32, size[1]), slice(20, 21))
+    return _duck(size, slice(0, size[0]))
+
+
+def _duck(size: Pair, rows: slice) -> Floats:
     samples = 4 if max(size) <= 128 else 1
     y, x = np.ix_(*((np.arange(n * samples) + 0.5) * 32 / (n * samples) for n in size))
+    y = y[rows.start * samples : rows.stop * samples]
     fine = np.full((y.size, x.size), float(SKY))
     for cx, cy, a, b, tilt, grey in _ELLIPSES:
         cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
         fine[(((x - cx) * cos + (y - cy) * sin) / a) ** 2 + (((y - cy) * cos - (x - cx) * sin) / b) ** 2 <= 1] = grey
-    levels: Floats = fine.reshape(size[0], samples, size[1], samples).mean(axis=(1, 3)).round()
+    levels: Floats = fine.reshape(-1, samples, size[1], samples).mean(axis=(1, 3)).round()
     if size == (16, 16):
         for cell, grey in _RETOUCHED_AT_16.items():
             levels[cell] = grey

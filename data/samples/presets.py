@@ -68,11 +68,10 @@ def _mobilenet() -> str:
     return _lines(*lines, _head(inputs))
 
 
-def _unet(width: int, levels: int) -> str:
-    """From `width` channels down and up again, to twice as many."""
-    inner = [_unet(2 * width, levels - 1), f"{_conv(4 * width, 2 * width, 3)}, ReLU()"] if levels > 1 else []
-    up = f"ConvTranspose2d({2 * width}, {width}, 2, stride=2)"
-    return _group("Skip", "MaxPool2d(2)", f"{_conv(width, 2 * width, 3)}, ReLU()", *inner, up)
+def _unet(levels: int) -> str:
+    """Down and up again on one channel. It gives two: its input, and what came back up."""
+    inner = [_unet(levels - 1), f"{_conv(2, 1, 3)}, ReLU()"] if levels > 1 else []
+    return _group("Skip", "MaxPool2d(2)", f"{_conv(1, 1, 3)}, ReLU()", *inner, "ConvTranspose2d(1, 1, 2, stride=2)")
 
 
 _LENET = """\
@@ -116,7 +115,7 @@ PRESETS = {
     "polyphase": Preset("Polyphase, circular", _SMALL, _lines(*[_ROUND_STAGE, _SAMPLED] * 3, "AdaptiveAvgPool2d(1)")),
     "gridding": Preset("Gridding holes", _SMALL, _lines(*["Conv2d(1, 1, 3, padding=2, dilation=2), ReLU()"] * 3)),
     "causal": Preset("Causal, dilated (1-D)", (1, 32), _lines(*_CAUSAL)),
-    "unet": Preset("A small U-Net", (64, 64), _lines(f"{_conv(1, 8, 3)}, ReLU()", _unet(8, 2), _conv(16, 1, 3))),
+    "unet": Preset("A small U-Net", (64, 64), _lines(_STAGE, _unet(2), _conv(2, 1, 3))),
     "lenet5": Preset("LeNet-5", _SMALL, _LENET),
     "alexnet": Preset("AlexNet", _IMAGENET, _ALEXNET),
     "vgg16": Preset("VGG-16", _IMAGENET, _vgg()),

@@ -1,9 +1,10 @@
 """A pretrained ImageNet ResNet-18: the `resnet18` preset, with real weights in its convolutions."""
 
+import errno
 import os
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ import numpy as np
 from core.base import Floats, InputError
 from core.layers import Conv
 from core.network import Network
-from data.readers.listing import read_listing
+from data.readers.listing import Listing
 from data.samples.presets import PRESETS
 
 REPOSITORY, REVISION, FILE = "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf", "model.safetensors"
+SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 FOLDER_VARIABLE = "SHIFTLENS_WEIGHTS"
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _ADVICE = f"Get {FILE} from huggingface.co/{REPOSITORY}, and name its folder in {FOLDER_VARIABLE} or with --weights."
+_UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.ENOTDIR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,6 @@ class ResNet:
     network: Network
     head: Conv
     """The last, linear layer: a 1×1 convolution of the pooled map."""
-    checksum: int
 
     def logits(self, x: Floats) -> Floats:
         return self.head(self.network(x)).ravel()
@@ -39,20 +41,29 @@ def as_input(photo: Any) -> Floats:
 
 def load(progress: Callable[[float], None] | None = None) -> ResNet:
     """From the folder that the user named, or else from Hugging Face's cache, downloading on first use."""
-    from safetensors import SafetensorError
     from safetensors.numpy import load as load_tensors
 
-    path = Path(folder).expanduser() / FILE if (folder := os.environ.get(FOLDER_VARIABLE)) else _download(progress)
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        content = _verified(Path(folder).expanduser() / FILE)
+    else:
+        content = _verified(_download(progress)) or _verified(_download(progress, again=True))
+    if not content:
+        raise InputError(
+            f"The weights file is damaged, or is not the one that the lessons were checked with. {_ADVICE}"
+        )
+    return _assemble(load_tensors(content))
+
+
+def _verified(path: Path) -> bytes | None:
+    """Damaged weights still load, and then give wrong answers."""
     try:
         content = path.read_bytes()
-        return _assemble(load_tensors(content), zlib.crc32(content))
     except OSError:
         raise InputError(f"The ResNet-18 weights are missing from the folder that was named. {_ADVICE}") from None
-    except (SafetensorError, KeyError, ValueError):
-        raise InputError(f"The weights file is damaged, or is not a ResNet-18. {_ADVICE}") from None
+    return content if sha256(content).hexdigest() == SHA256 else None
 
 
-def _download(progress: Callable[[float], None] | None) -> Path:
+def _download(progress: Callable[[float], None] | None, again: bool = False) -> Path:
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
@@ -68,28 +79,28 @@ def _download(progress: Callable[[float], None] | None) -> Path:
                 progress(self.n / self.total)
 
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=Reporter))
+        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=Reporter, force_download=again))
     except Exception as error:  # the client raises its HTTP library's kinds as well as its own
+        if isinstance(error, OSError) and error.errno in _UNWRITABLE:
+            advice = f"Name a writable folder in HF_HOME, or: {_ADVICE}"
+            raise InputError(f"Hugging Face's cache cannot be written to ({error.strerror}). {advice}") from None
         raise InputError(f"The ResNet-18 weights (47 MB) could not be downloaded. {_ADVICE}") from error
 
 
-def _assemble(tensors: dict[str, Any], checksum: int) -> ResNet:
-    if "layer1.2.conv1.weight" in tensors:
-        raise ValueError("a deeper ResNet")
-    network, pairs = read_listing(PRESETS["resnet18"].listing), _convolutions()
+def _assemble(tensors: dict[str, Any]) -> ResNet:
+    preset = PRESETS["resnet18"]
+    network, pairs = Listing(preset.listing).read(preset.size).network, _convolutions()
     nodes = list(network.nodes)
     for i, node in enumerate(nodes):
         if isinstance(node.layer, Conv):
             conv, norm = next(pairs)
-            if tensors[f"{conv}.weight"].shape[2:] != tuple(axis.taps(1) for axis in node.layer.axes):
-                raise ValueError("another kind of block")
             # Batch normalisation is a scale and an offset per channel, so it folds into the convolution before it.
             scale = tensors[f"{norm}.weight"] / np.sqrt(tensors[f"{norm}.running_var"] + 1e-5)
             weights = tensors[f"{conv}.weight"] * scale[:, None, None, None]
             bias = tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * scale
             nodes[i] = replace(node, layer=replace(node.layer, weights=weights, bias=bias))
     head = Conv(weights=tensors["fc.weight"].reshape(1000, 512, 1, 1), bias=tensors["fc.bias"])
-    return ResNet(replace(network, nodes=tuple(nodes)), head, checksum)
+    return ResNet(replace(network, nodes=tuple(nodes)), head)
 
 
 def _convolutions() -> Iterator[tuple[str, str]]:

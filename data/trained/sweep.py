@@ -17,7 +17,7 @@ from core.geometry import lay_out
 from core.network import Network
 from core.shift import compare
 from data.readers.photos import read_colour
-from data.trained.resnet import ResNet, as_input
+from data.trained.resnet import SHA256, ResNet, as_input
 
 FOLDER = Path(__file__).parents[1] / "samples" / "photos"
 CROP, SHIFTS = 224, 8
@@ -93,7 +93,7 @@ class Sweep:
 
     def run(self, resnet: ResNet, probes: bool = True) -> Iterator[None]:
         """Work out what is missing, pausing after each crop."""
-        self._recall(resnet)
+        self._recall()
         x, fresh = as_input(self.photo.pixels), not self.done
         for down, right in sorted(
             np.ndindex(SHIFTS, SHIFTS), key=lambda crop: crop[0] != FLIPPING_CROP[0] or crop[1] < FLIPPING_CROP[1]
@@ -107,18 +107,18 @@ class Sweep:
                 yield
         if fresh and self.done and self.photo.bundled:
             with suppress(OSError):  # a read-only cache costs only time
-                self._path(resnet).write_bytes(orjson.dumps([list(self.best.items()), self.losses]))
+                self._path().write_bytes(orjson.dumps([list(self.best.items()), self.losses]))
 
-    def _recall(self, resnet: ResNet) -> None:
+    def _recall(self) -> None:
         if self.photo.bundled and not self.done:
             with suppress(OSError, ValueError):
-                best, self.losses = orjson.loads(self._path(resnet).read_bytes())
+                best, self.losses = orjson.loads(self._path().read_bytes())
                 self.best = {(down, right): classes for (down, right), classes in best}
 
-    def _path(self, resnet: ResNet) -> Path:
+    def _path(self) -> Path:
         from huggingface_hub import cached_assets_path
 
-        name = f"{_CACHE_VERSION}-{resnet.checksum:x}-{zlib.crc32(self.photo.pixels.tobytes()):x}.json"
+        name = f"{_CACHE_VERSION}-{SHA256[:8]}-{zlib.crc32(self.photo.pixels.tobytes()):x}.json"
         return cached_assets_path("shiftlens", subfolder="sweeps") / name
 
 

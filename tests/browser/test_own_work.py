@@ -66,7 +66,7 @@ def test_a_bad_listing_stays_in_the_editor_over_the_last_good_figure(visit):
 
 def test_a_links_bad_listing_is_put_in_the_editor(visit):
     lens = visit(f"lesson=network&network={quote('Conv3d(1, 1, 3)')}")
-    expect(lens.alert).to_contain_text("Conv3d: unknown layer")
+    expect(lens.alert).to_contain_text("Conv3d: this is a 3-D layer")
     expect(lens.page.get_by_label("Listing")).to_have_value("Conv3d(1, 1, 3)")
 
 
@@ -182,3 +182,44 @@ def test_without_weights_the_classifier_says_what_to_do(visit, tmp_path, monkeyp
         lens.page.get_by_role("link", name="pooling").click()
         expect(lens.summary).to_contain_text("10 of 64")
         lens.page.close()
+
+
+def test_a_pasted_class_shows_its_problem_until_it_is_mended_and_outlives_a_reload(visit):
+    lens, source = visit("lesson=network"), (ROOT / "tests/fixtures/cases/class.txt").read_text()
+    remarks, table = lens.page.locator('[data-readout="remarks"]'), lens.page.locator("table.layers")
+    apply(lens, source)
+    expect(remarks).to_contain_text("Linear expects 72 inputs and gets 288")
+    expect(lens.summary).to_contain_text("r = 10 in pool_2")
+    apply(lens, source, "20")
+    expect(remarks).to_be_empty()
+    lens.button("b").click()
+    expect(table).to_contain_text("8×7×7")
+    expect(lens.page.locator(".verdict")).to_contain_text("multiples of 2 px survive to b")
+    lens.page.reload()
+    expect(lens.summary).to_contain_text("r = 8 in b")
+    lens.more()
+    lens.menu("Kernel").select_option("blur")
+    expect(lens.page.locator(".verdict")).to_contain_text("Change in place")
+    lens.menu("Kernel").select_option("none")
+    lens.menu("Layer").select_option("a")
+    lens.hover("original-output", 1, 2)
+    expect(lens.unit).to_contain_text(re.compile(r"row 1, column 2\.\s*$"))
+    lens.menu("Layer").select_option(label="The last map")
+    expect(lens.summary).to_contain_text("r = 10 in pool_2")
+
+
+def test_each_head_of_a_model_can_be_traced(visit):
+    lens = visit("lesson=network")
+    lens.page.get_by_label("Open ONNX").set_input_files(ROOT / "tests/fixtures/cases/two-heads.onnx")
+    expect(lens.summary).to_contain_text(re.compile("r = 7 in b.* 49 pixels"))
+    lens.menu("Layer").select_option(label="a (conv_1), a head")
+    expect(lens.summary).to_contain_text(re.compile("r = 3 in a.* 9 pixels"))
+
+
+def test_a_wrapped_output_is_traced_to_its_twin(visit):
+    lens = visit("lesson=equivariance&fill=wrap&right=12")
+    expect(lens.summary).to_contain_text("840 of 900")
+    lens.hover("shifted-output", 7, 3)
+    expect(lens.unit).to_contain_text("twin at row 7, column 23 has the same value")
+    lens.hover("shifted-output", 7, 10)
+    expect(lens.unit).to_contain_text("spans the seam")

@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 from core.axes import Window
-from core.field import fields
 from core.geometry import lay_out
 from core.layers import Conv
-from data.readers.listing import read_listing
+from tests.networks import fields, listed
 
 CASES = json.loads(gzip.decompress((Path(__file__).parents[1] / "fixtures/torch.json.gz").read_bytes()))
 
 
 @pytest.mark.parametrize("case", CASES["stacks"] + CASES["pointwise"])
 def test_a_listing_gives_pytorchs_size_and_values(case):
-    network, x, expected = read_listing(case["listing"]), np.array([case["input"]]), np.array(case["output"])
+    x, expected = np.array([case["input"]]), np.array(case["output"])
+    network = listed(case["listing"], x.shape[1:])
     assert lay_out(network, x.shape[1:])[-1].size == expected.shape, case["listing"]
     np.testing.assert_allclose(network(x)[0], expected, atol=1e-9, err_msg=case["listing"])
 
@@ -26,11 +26,11 @@ def test_a_listing_gives_pytorchs_size_and_values(case):
 @pytest.mark.parametrize("case", CASES["stacks"])
 def test_every_field_is_the_measured_one(case):
     size = np.shape(case["input"])
-    *_, seen = fields(read_listing(case["listing"]), size)
+    seen = fields(listed(case["listing"], size), size)
     for unit, measured in zip(np.ndindex(np.shape(case["output"])), case["fields"], strict=True):
-        mask = seen.mask(unit)
+        mask = seen[unit].mask()
         assert np.packbits(mask).tobytes().hex() == measured, (case["listing"], unit)
-        assert seen.count(unit) == mask.sum()
+        assert seen[unit].count() == mask.sum()
 
 
 def test_a_convolution_over_channels_matches():

@@ -7,13 +7,14 @@ from hypothesis.extra.numpy import arrays
 
 from core.axes import Transposed, Window
 from core.base import InputError
-from core.field import fields
-from core.geometry import lay_out
-from core.layers import AvgPool, Conv, MaxPool
+from core.budget import Budget
+from core.field import Unit, trace
+from core.geometry import lay_out, local_sizes
+from core.layers import AvgPool, Conv, MaxPool, Normalize
 from core.network import Network
-from core.shift import compare, shift
-from data.readers.listing import read_listing
+from core.shift import compare, paired, shift
 from data.samples.presets import PRESETS
+from tests.networks import fields, listed
 
 small = st.integers(1, 3)
 unpadded = st.builds(Window, small, st.integers(1, 2), st.integers(1, 2))
@@ -43,7 +44,7 @@ def test_without_padding_a_shift_of_whole_jumps_moves_the_map(network, down, rig
     by = down * int(stages[-1].jump[0]), right * int(stages[-1].jump[1])
     *_, last = compare(network, stages, noise((47, 53)), by, fill)
     assert last.move == (down, right)
-    assert last.moved[last.has_twin(last.move)].all()
+    assert last.moved[paired(last.twins)].all()
     assert last.cause is None
 
 
@@ -51,38 +52,58 @@ def test_without_padding_a_shift_of_whole_jumps_moves_the_map(network, down, rig
 def test_exactly_the_pixels_in_the_field_can_change_a_unit(network, data):
     size = fitted(network, (7, 9))[-1].size
     unit = tuple(data.draw(st.integers(0, n - 1)) for n in size)
-    *_, seen = fields(network, (7, 9))
+    seen = fields(network, (7, 9))
     x = noise((7, 9))
     for pixel in np.ndindex(7, 9):
         poked = x.copy()
         poked[0][pixel] += 1000
-        assert (network(poked)[0][unit] != network(x)[0][unit]) == seen.mask(unit)[pixel]
+        assert (network(poked)[0][unit] != network(x)[0][unit]) == seen[unit].mask()[pixel]
 
 
 @given(stacks(padded | st.builds(Transposed, small, small, small), st.just(Conv)))
 def test_r_is_the_widest_field_far_from_the_border(network):
-    stage = fitted(network, (90, 90))[-1]
-    *_, seen = fields(network, (90, 90))
-    extents = [0]
-    for row in range(max(stage.centre[0] - 14, 0), min(stage.centre[0] + 14, stage.size[0])):
-        rows = np.flatnonzero(np.unpackbits(seen.products[0][0][row]))
+    network = Network.chain(*(Conv(node.layer.rows) for node in network.nodes[1:]))
+    stages = fitted(network, (90, 1))
+    stage, extents = stages[-1], [0]
+    near = range(max(stage.centre[0] - 14, 0), min(stage.centre[0] + 14, stage.size[0]))
+    for field in trace(stages, [Unit(len(stages) - 1, (row, 0)) for row in near]):
+        rows = np.flatnonzero(field.mask())
         extents.append(np.ptp(rows) + 1 if rows.size else 0)
     assert stage.r[0] == max(extents)
 
 
 @given(arrays(float, (1, 8, 16), elements=st.sampled_from([0, 0.3, 1])), st.integers(-9, 9), st.integers(-9, 9))
 def test_polyphase_sampling_is_invariant_even_on_flat_pictures_full_of_ties(x, down, right):
-    network = read_listing(PRESETS["polyphase"].listing)
+    network = listed(PRESETS["polyphase"].listing, (8, 16))
     assert abs(network(x) - network(shift(x, (down, right), "wrap"))).item() < 1e-12
 
 
+@given(stacks(padded, st.just(Conv)), st.integers(0, 3))
+def test_a_whole_map_norm_never_narrows_r_and_leaves_the_local_field_alone(network, place):
+    layers = [node.layer for node in network.nodes[1:]]
+    normed = Network.chain(*layers[:place], Normalize(), *layers[place:])
+    plain, stages = fitted(network, (4, 5))[-1].r, lay_out(normed, (4, 5))
+    assert np.greater_equal(stages[-1].r, plain).all()
+    assert local_sizes(normed, stages, Budget())[-1] == plain
+
+
+@given(stacks(unpadded), st.integers(-20, 20), st.integers(-20, 20))
+def test_with_wrapping_every_output_that_reads_an_old_window_is_its_twin(network, down, right):
+    *_, last = compare(network, fitted(network, (23, 24)), noise((23, 24)), (down, right), "wrap")
+    if last.twins is not None:
+        assert (last.moved == paired(last.twins)).all()
+    if not any(type(node.layer) is MaxPool for node in network.nodes):  # a maximum can recur in another window
+        found = np.isclose(last.shifted[0][..., None], last.original.ravel(), rtol=1e-13, atol=0).any(axis=-1)
+        assert found.sum() == (0 if last.moved is None else last.moved.sum())
+
+
 def test_small_weights_do_not_make_a_real_change_look_like_rounding():
-    network = read_listing("Conv2d(1, 1, 1);" * 20).with_kernel(np.array([[0.01]]))
+    network = listed("Conv2d(1, 1, 1);" * 20).with_kernel(np.array([[0.01]]))
     *_, last = compare(network, lay_out(network, (5, 5)), noise((5, 5)), (0, 1), "wrap")
     assert last.changed.all()
 
 
 def test_a_stride_is_blamed_even_after_upsampling_restores_the_jump():
-    network = read_listing("MaxPool2d(2); Upsample(scale_factor=2)")
+    network = listed("MaxPool2d(2); Upsample(scale_factor=2)")
     causes = [[*compare(network, lay_out(network, (8, 8)), noise((8, 8)), (0, d), "wrap")][-1].cause for d in (1, 2)]
     assert causes == ["stride", None]

@@ -1,8 +1,12 @@
 """These use the real weights, which are downloaded on first use."""
 
+import errno
 import json
+import os
 from contextlib import ExitStack, closing
+from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 import pytest
 
@@ -71,4 +75,38 @@ def test_a_folder_without_good_weights_says_what_to_do(tmp_path, monkeypatch, co
     if content:
         (tmp_path / resnet.FILE).write_bytes(content)
     with pytest.raises(InputError, match=f"{message}.*huggingface.co"):
+        resnet.load()
+
+
+@pytest.fixture
+def spoilt(tmp_path):
+    """The real weights, and a copy with 4 MB zeroed."""
+    good = huggingface_hub.hf_hub_download(resnet.REPOSITORY, resnet.FILE, revision=resnet.REVISION)
+    content = bytearray(Path(good).read_bytes())
+    content[20_000_000:24_000_000] = bytes(4_000_000)
+    (tmp_path / resnet.FILE).write_bytes(content)
+    return good, tmp_path / resnet.FILE
+
+
+def test_spoilt_weights_in_a_folder_are_refused(spoilt, monkeypatch):
+    monkeypatch.setenv(resnet.FOLDER_VARIABLE, str(spoilt[1].parent))
+    with pytest.raises(InputError, match="damaged"):
+        resnet.load()
+
+
+def test_spoilt_weights_in_the_cache_are_fetched_again(spoilt, monkeypatch):
+    good, cached = spoilt
+    monkeypatch.setattr(
+        huggingface_hub, "hf_hub_download", lambda *_, force_download, **__: good if force_download else cached
+    )
+    crop = resnet.as_input(bundled_photo("rocket").pixels)[:, 1:225, 6:230]
+    np.testing.assert_allclose(resnet.load().logits(crop), TORCH["logits_1_6"], atol=1e-4, rtol=0)
+
+
+def test_a_cache_that_cannot_be_written_is_not_called_a_failed_download(monkeypatch):
+    def download(*_, **__):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with pytest.raises(InputError, match=r"cache cannot be written to.*HF_HOME"):
         resnet.load()

@@ -14,7 +14,7 @@ MODELS = ROOT / "tests/fixtures/onnx"
 
 def test_field_prints_a_table_and_the_recurrence(command):
     lines = command("field", "small").splitlines()
-    assert lines[7].split() == ["maxpool2", "MaxPool2d", "8×8", "4", "10", "100"]
+    assert lines[7].split() == ["maxpool2", "MaxPool2d", "1×8×8", "4", "10", "100", "0"]
     assert "8 + 1 × (2 − 1) × 2 = 10" in lines[9]
 
 

@@ -8,9 +8,9 @@ from dashboard.lessons.field import Field
 from dashboard.lessons.network import NetworkLesson
 from dashboard.lessons.pooling import DIRECTIONS, Pooling
 from dashboard.markup import plain
-from data.readers.listing import read_listing
 from data.readers.pictures import Picture
 from data.samples.drawings import FEATHERS, POND, SKY
+from tests.networks import listed
 
 
 def summary(state, figure="maps"):
@@ -157,7 +157,7 @@ def test_every_listing_of_the_field_lesson_is_pytorch_and_gives_the_map_shown(la
                 state.apply({"layer": layer, "window": window, "dilation": dilation, "padding": padding})
                 code = plain(state.frame()["listing"][2])
                 assert ("dilation" in code) == (layer != "average")
-                expected = read_listing(code)(state.picture().values[None])[0]
+                expected = listed(code)(state.picture().values[None])[0]
                 np.testing.assert_allclose(values(state, "output"), expected, atol=1e-4)
 
 

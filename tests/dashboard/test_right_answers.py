@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.shift import shift
-from data.readers.listing import read_listing
+from tests.networks import listed
 
 
 def conv(*arguments):
@@ -107,7 +107,7 @@ def test_a_stride_of_zero_is_refused(refusal):
 
 
 def test_max_pooling_pads_with_minus_infinity():
-    assert (read_listing("MaxPool2d(3, 1, 1)")(np.full((1, 3, 3), -2.0)) == -2).all()
+    assert (listed("MaxPool2d(3, 1, 1)")(np.full((1, 3, 3), -2.0)) == -2).all()
 
 
 @pytest.mark.parametrize(
@@ -118,11 +118,11 @@ def test_max_pooling_pads_with_minus_infinity():
     ],
 )
 def test_zhangs_example(listing, before, after):
-    network, x = read_listing(listing), np.array([[[0.0, 0, 1, 1, 0, 0, 1, 1]]])
+    network, x = listed(listing), np.array([[[0.0, 0, 1, 1, 0, 0, 1, 1]]])
     assert network(x).ravel().tolist() == before
     assert network(shift(x, (0, 1), "wrap")).ravel().tolist() == after
 
 
 def test_polyphase_breaks_a_tie_the_same_way_after_any_shift():
-    network, x = read_listing("Polyphase(2); GlobalAvgPool1d()"), np.array([[[3.0, 5, 4, 0]]])
+    network, x = listed("Polyphase(2); GlobalAvgPool1d()"), np.array([[[3.0, 5, 4, 0]]])
     assert len({network(shift(x, (0, d), "wrap")).item() for d in range(4)}) == 1

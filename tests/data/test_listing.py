@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.base import InputError
-from core.field import fields
+from core.field import Unit, trace
 from core.geometry import lay_out
-from data.readers.listing import read_listing
-from data.readers.listing.layer_types import LAYERS
+from data.readers.listing.pytorch.library import CLASSES
+from tests.networks import listed
 
 CLEAN = "Conv2d(3, 8, 3, stride=2, padding=1)\nReLU()\nMaxPool2d(2)"
 PRINTED = """Sequential(
@@ -19,7 +19,7 @@ PRINTED = """Sequential(
 
 
 def shape(text):
-    return [(node.kind, node.layer.axes, node.inputs) for node in read_listing(text).nodes]
+    return [(node.kind, node.layer.axes, node.inputs) for node in listed(text).nodes]
 
 
 @pytest.mark.parametrize(
@@ -44,46 +44,47 @@ def test_what_people_paste_reads_like_the_clean_listing(text):
 
 
 def test_printed_names_and_unquoted_words_are_understood():
-    network = read_listing(
-        "Sequential(\n  (stem): Conv2d(1, 1, kernel_size=(3, 3), padding=same, padding_mode=circular)\n)"
-    )
+    network = listed("Sequential(\n  (stem): Conv2d(1, 1, kernel_size=(3, 3), padding=same, padding_mode=circular)\n)")
     assert (network.nodes[1].name, network.nodes[1].layer.cols.border) == ("stem", "circular")
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("ReLU()\nConv2D(1, 1, 3)", "Line 2, Conv2D: unknown layer. Did you mean Conv2d?"),
+        ("ReLU()\nCnov2d(1, 1, 3)", "Line 2, Cnov2d: unknown layer. Did you mean Conv2d?"),
         ("Conv2d(1, 1, 3, strides=2)", "Line 1, Conv2d: unknown argument 'strides'"),
         ("ReLU(slope=2)", "unknown argument 'slope'"),
         ("Conv2d(1, 1)", "kernel_size"),
         ("Conv2d(1, 1, 2.5)", "kernel_size must be a whole number"),
         ("ReLU()\n\nConv2d(1, 1, 3\nReLU()", "Line [34]"),
-        ("ReLU()\nConv2d(1, 1, 3", "Line 2: a '\\(' is never closed"),
+        ("ReLU()\nConv2d(1, 1, 3", "Line 2: '\\(' was never closed"),
         ("Conv2d(1, 1, k)", "cannot read `k`"),
         ("MaxPool2d(2, padding=2)", "at most half"),
         ("MaxPool2d(4)\nMaxPool2d(4)\nMaxPool2d(4)", "Line 3, MaxPool2d: its 2×2 input .* shrinks to nothing"),
         ("Residual(Conv2d(1, 1, 3))", "different sizes, 32×32 and 30×30"),
         ("Flatten()\nConv2d(1, 1, 3)", "Line 2, Conv2d: .* ended the spatial part"),
         ("Conv1d(1, 1, 3)\nConv2d(1, 1, 3)", "cannot be mixed"),
-        ("BasicBlock(\n  (conv1): Conv2d(1, 1, 3)\n  (relu): ReLU()\n)", "hides its skip connections.*Residual.*ONNX"),
+        (
+            "BasicBlock(\n  (conv1): Conv2d(1, 1, 3)\n  (relu): ReLU()\n)",
+            "printed module.*hides its skip connections.*source.*ONNX",
+        ),
         ("Sequential(\n (0): Block(\n (a): Conv2d(1, 1, 3)\n )\n)", "Line 2, Block: .* skip connections"),
         ("# nothing", "no spatial layers"),
         ("ReLU()\n" * 2001, "limit of 2000 layers"),
         (" " * 200_001, "limit is 200,000"),
-        ("Upsample(scale_factor=4096)", "limit is 16384 a side"),
+        ("Upsample(scale_factor=4096);" * 2, "limit is 16,777,216 a side"),
         ("Conv2d(1, 1, 3, 2, 1)\n" * 60, "too wide to follow"),
         ("Conv2d(1, 1, 9**9**9)", "cannot read"),
     ],
 )
 def test_a_fault_is_named_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
-        lay_out(read_listing(text), (32, 32))
+        lay_out(listed(text), (32, 32))
 
 
 def test_nothing_is_evaluated(tmp_path):
     with pytest.raises(InputError):
-        read_listing(f"Conv2d(1, 1, open({str(tmp_path / 'made')!r}, 'w'))")
+        listed(f"Conv2d(1, 1, open({str(tmp_path / 'made')!r}, 'w'))")
     assert not list(tmp_path.iterdir())
 
 
@@ -116,7 +117,7 @@ values = st.sampled_from(
     ]
 )
 keywords = st.sampled_from(["", "", "", "stride=", "padding=", "dilation=", "scale_factor=", "mode=", "eps=", "dims="])
-names = st.sampled_from([*LAYERS, "Residual", "Parallel", "Skip", "Sequential", "Flatten"])
+names = st.sampled_from(list(CLASSES))
 calls = st.recursive(
     values,
     lambda inner: st.builds(
@@ -131,9 +132,9 @@ fragments = st.lists(st.sampled_from([*"()[],;=#'\"\n\\.:*-", "Conv2d", "(0):", 
 @given(st.text() | fragments | st.lists(calls, max_size=3).map("\n".join))
 def test_any_text_gives_a_network_or_our_own_error(text):
     try:
-        network = read_listing(text)
+        network = listed(text, (12, 12))
         stages = lay_out(network, (12, 12))
     except InputError as error:
         assert str(error)
     else:
-        assert len(list(fields(network, (12, 12)))) == len(stages)
+        assert len(trace(stages, [Unit(i, stage.centre) for i, stage in enumerate(stages)])) == len(stages)

@@ -15,10 +15,11 @@ from onnx import numpy_helper, parser
 
 from core.axes import Bins, Broadcast
 from core.base import InputError
-from core.field import fields
+from core.budget import Budget
 from core.geometry import lay_out
 from core.layers import AvgPool, Join, Normalize, Pad
 from data.readers.onnx import read_model
+from tests.networks import fields
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "onnx"
 MEASURED = [
@@ -41,13 +42,18 @@ def graph(body, shape="1,2,8,8", opset=19):
     return model
 
 
+def network_at(model, size=None):
+    reading = model.read(size or model.size, Budget())
+    return reading.network, reading.stopped
+
+
 def read(body, size=None, **options):
     model = read_model(graph(body, **options).SerializeToString())
-    return model.network(size or model.size)
+    return network_at(model, size)
 
 
 def understood(model, size=None):
-    network, refusal = model.network(size or model.size)
+    network, refusal = network_at(model, size)
     assert refusal is None
     return network
 
@@ -60,8 +66,7 @@ def columns_read(body, width, opset=19):
     """For each output of a 1-D graph, the inputs in its field. `k` is a kernel of three taps."""
     network, refusal = read(f"k = Constant<value = float[1,1,3] {{1,1,1}}>() {body}", shape=f"1,1,{width}", opset=opset)
     assert refusal is None
-    *_, last = fields(network, (1, width))
-    return [np.flatnonzero(last.mask(unit)).tolist() for unit in np.ndindex(lay_out(network, (1, width))[-1].size)]
+    return [np.flatnonzero(field.mask()).tolist() for field in fields(network, (1, width)).values()]
 
 
 @pytest.mark.parametrize(("name", "case"), MEASURED)
@@ -69,18 +74,18 @@ def test_every_unit_reads_the_pixels_that_change_it_in_the_source_framework(name
     size = tuple(case["input"])
     network = understood(exported(name), size)
     assert lay_out(network, size)[-1].size == tuple(case["output"])
-    *_, last = fields(network, size)
-    masks = np.array([last.mask(unit) for unit in np.ndindex(*case["output"])])
+    masks = np.array([field.mask() for field in fields(network, size).values()])
     measured = np.unpackbits(np.frombuffer(zlib.decompress(base64.b64decode(case["fields"])), np.uint8))
     np.testing.assert_array_equal(masks, measured[: masks.size].reshape(masks.shape))
-    assert not network.head
+    assert network.last_map == len(network.nodes) - 1
     assert len({node.name for node in network.nodes}) == len(network.nodes)
 
 
 def test_resnet18_without_its_weights_file_has_a_field_of_435_and_a_jump_of_32():
     network = understood(exported("dynamo_resnet18"))
     stage = lay_out(network, (224, 224))[network.last_map]
-    assert (stage.r, stage.jump, stage.size, network.head) == ((435, 435), (32, 32), (7, 7), True)
+    assert (stage.r, stage.jump, stage.size) == ((435, 435), (32, 32), (7, 7))
+    assert [(node.kind, node.channels, node.parameters) for node in network.flat] == [("Gemm", 1000, 513_000)]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +112,7 @@ def test_more_channels_than_columns_are_not_taken_for_columns():
 
 def test_flat_layers_are_a_head_and_not_maps():
     network = understood(exported("keras_classifier"))
-    assert (kinds(network), network.head, network.last_map) == (["Conv", "MaxPool"], True, 2)
+    assert (kinds(network), bool(network.flat), network.last_map) == (["Conv", "MaxPool"], True, 2)
 
 
 @pytest.mark.parametrize("name", ["dynamo_excite", "script_excite_flat", "keras_excite"])
@@ -123,10 +128,106 @@ def test_group_norm_written_as_reshapes_is_one_normalisation():
     assert [type(node.layer) for node in network.nodes[2:] if not node.layer.pointwise] == [Normalize]
 
 
-def test_only_what_leads_to_the_first_output_is_read():
-    model = graph("y = Relu(x) other = Conv(y, w) unknown = custom.Thing(other)")
-    model.graph.output.add(name="unknown")
-    assert kinds(understood(read_model(model.SerializeToString()))) == ["Relu"]
+def test_what_leads_to_no_output_is_not_read():
+    assert kinds(read("y = Relu(x) other = Conv(y, w) unknown = custom.Thing(other)")[0]) == ["Relu"]
+
+
+def with_outputs(body, *names):
+    model = graph(body)
+    for name in names:
+        model.graph.output.add(name=name)
+    return network_at(read_model(model.SerializeToString()))
+
+
+def test_every_output_is_a_head_and_the_first_keeps_its_layers_numbers():
+    network, stopped = with_outputs("deep = Conv(x, w) deeper = Conv(deep, w) y = Conv(x, w)", "deeper")
+    stages = lay_out(network, (8, 8))
+    assert [(name, stages[i].node.name, stages[i].r[0]) for name, i in network.heads] == [
+        ("y", "conv_1", 3),
+        ("deeper", "conv_3", 5),
+    ]
+    assert (network.last_map, network.find("deeper"), stopped) == (1, 3, None)
+
+
+def test_an_output_that_cannot_be_followed_is_reported_beside_the_rest():
+    network, stopped = with_outputs("y = Relu(x) a = custom.Thing(y) b = Relu(a) c = Conv(y, w)", "a", "b", "c")
+    assert stopped.startswith("custom.Thing: ")
+    assert [name for name, _ in network.heads] == ["y", "c"]
+
+
+def test_heads_that_are_flattened_and_joined_are_each_traced(command):
+    path = FOLDER.with_name("cases") / "two-heads.onnx"
+    heads = command("field", path, "--json")["heads"]
+    assert [(head["output"], head["field_size"]) for head in heads] == [([8, 8], [3, 3]), ([4, 4], [7, 7])]
+    assert [len(command("field", path, "--layer", head["name"], "--json")["pixels"]) for head in heads] == [9, 49]
+
+
+def test_what_follows_joined_heads_is_passed_over_unless_it_makes_a_map():
+    joined = "a = Conv(x, w) b = Conv(a, w) c = Flatten(a) d = Flatten(b) e = Concat<axis = 1>(c, d)"
+    network, stopped = read(f"{joined} f = Softmax(e) y = custom.Suppress(f)")
+    assert (len(network.heads), stopped) == (2, None)
+    assert read(f"{joined} y = Mul(b, e)")[1].startswith("Mul: ")
+
+
+@pytest.mark.parametrize("exporter", ["script", "dynamo"])
+def test_layers_answer_to_their_owners_names_and_to_their_numbers(exporter):
+    network = understood(read_model((FOLDER.with_name("named") / f"{exporter}_named.onnx").read_bytes()))
+    owners = {"stem": "conv_1", "layer2.0.conv1": "conv_2", "layer2.0.downsample.0": "conv_3", "layer2.0.add": "add_1"}
+    assert owners.items() <= {node.name: node.alias for node in network.nodes}.items()
+    assert all(network.find(name) == network.find(alias) for name, alias in owners.items())
+    assert network.find("layer2") == network.find("relu_2")
+
+
+def test_an_owners_name_never_takes_another_layers_number():
+    model = graph("a = Conv(x, w) y = Conv(a, w)")
+    model.graph.node[0].name, model.graph.node[1].name = "conv_2", "\x1b[2J"
+    network = understood(read_model(model.SerializeToString()))
+    assert (network.find("conv_2"), network.nodes[2].name) == (2, "__2J")
+
+
+@pytest.mark.parametrize("exporter", ["script", "dynamo"])
+def test_pixel_unshuffle_is_read_as_exporters_spell_it_out(exporter):
+    network = understood(read_model((FOLDER.with_name("named") / f"{exporter}_unshuffle.onnx").read_bytes()))
+    assert fields(network, (16, 16))[1, 0].mask().tolist() == np.pad(np.ones((6, 6)), ((2, 8), (0, 10))).tolist()
+
+
+def test_an_adaptive_pool_is_refused_at_another_size_where_the_graph_shows_one():
+    dynamo, script = (
+        read_model((FOLDER.with_name("named") / f"{exporter}_named.onnx").read_bytes()).read((24, 24), Budget())
+        for exporter in ("dynamo", "script")
+    )
+    assert "adaptive pool, whose window was fixed" in dynamo.stopped
+    assert (script.stopped, "graph as exported" in script.notes[0]) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y = Conv<strides = [2,2], pads = [0,0,1,1]>(x, w)",
+        "p = Constant<value_ints = [0,0,0,0,0,0,1,1]>() a = Pad(x, p) y = Conv<strides = [2,2]>(a, w)",
+    ],
+)
+def test_same_padding_that_was_fixed_on_export_is_refused_where_it_would_differ(body):
+    assert [read(body, (n, n))[1] is None for n in (8, 12, 13)] == [True, True, False]
+
+
+def test_space_to_depth_cast_like_and_local_functions():
+    scaled = "h = Constant<value_int = 2>() g = CastLike(h, x) a = Mul(x, g)"
+    model = graph(f"{scaled} b = custom.Twice(a, w) y = SpaceToDepth<blocksize = 2>(b)")
+    header = '<domain: "custom", opset_import: ["": 19]>'
+    model.functions.append(parser.parse_function(f"{header} Twice (p, k) => (r) {{ q = Conv(p, k) r = Conv(q, k) }}"))
+    stage = lay_out(understood(read_model(model.SerializeToString())), (8, 8))[-1]
+    assert (stage.size, stage.r, stage.node.channels) == ((2, 2), (6, 6), 8)
+
+
+def test_functions_that_multiply_are_refused_before_they_are_written_out():
+    model, header = graph("y = custom.F0(x)"), '<domain: "custom", opset_import: ["": 19, "custom": 1]>'
+    for i in range(40):
+        model.functions.append(
+            parser.parse_function(f"{header} F{i} (p) => (r) {{ q = custom.F{i + 1}(p) r = custom.F{i + 1}(q) }}")
+        )
+    with pytest.raises(InputError, match="limit of 10,000 operators"):
+        read_model(model.SerializeToString())
 
 
 def test_declared_shapes_are_not_trusted():
@@ -141,6 +242,7 @@ def test_declared_shapes_are_not_trusted():
         ('Conv<auto_pad = "SAME_UPPER", strides = [2]>(x, k)', 6, [[0, 1, 2], [2, 3, 4], [4, 5]]),
         ('Conv<auto_pad = "SAME_LOWER", strides = [2]>(x, k)', 6, [[0, 1], [1, 2, 3], [3, 4, 5]]),
         ('Conv<auto_pad = "VALID", strides = [2]>(x, k)', 6, [[0, 1, 2], [2, 3, 4]]),
+        ('MaxPool<auto_pad = "VALID", ceil_mode = 1, kernel_shape = [3], strides = [2]>(x)', 4, [[0, 1, 2], [2, 3]]),
         ('ConvTranspose<auto_pad = "SAME_UPPER", strides = [2]>(x, k)', 2, [[0], [0], [0, 1], [1]]),
         ('ConvTranspose<auto_pad = "SAME_LOWER", strides = [2]>(x, k)', 2, [[0], [0, 1], [1], [1]]),
         ("ConvTranspose<output_shape = [4], strides = [2]>(x, k)", 2, [[0], [0, 1], [1], [1]]),
@@ -219,7 +321,7 @@ def test_concatenated_channels_may_be_repeated_or_gated():
 )
 def test_shapes_fixed_on_export_are_reported_at_another_size(name, operator):
     model = exported(name)
-    network, refusal = model.network((28, 32))
+    network, refusal = network_at(model, (28, 32))
     assert refusal.startswith(operator)
     assert "exported for {}×{}".format(*model.size) in refusal
     assert kinds(network)[0] == "Conv"
@@ -230,7 +332,7 @@ def test_a_dense_layer_made_for_another_size_is_reported():
     assert read(body, shape="1,2,5,5")[1] is None
     network, refusal = read(body, (6, 6), shape="1,2,5,5")
     assert refusal.startswith("Gemm: the shapes [1, 32] and [2, 18] do not fit")
-    assert (kinds(network), network.head) == (["Conv"], True)
+    assert kinds(network) == ["Conv"]
 
 
 def test_a_model_without_fixed_shapes_runs_at_another_size():
@@ -251,7 +353,7 @@ def test_a_file_that_the_model_names_is_never_opened(tmp_path, monkeypatch):
     onnx.save(model, "model.onnx", save_as_external_data=True, location="named.data", size_threshold=0)
     content, opened = Path("model.onnx").read_bytes(), []
     sys.addaudithook(lambda event, args: event == "open" and "named.data" in str(args[0]) and opened.append(args))
-    _, refusal = read_model(content).network((8, 8))
+    _, refusal = network_at(read_model(content), (8, 8))
     assert refusal.startswith("Pad: the file does not hold its `pads`")
     assert not opened
 
@@ -303,4 +405,4 @@ def test_corrupted_bytes_raise_nothing_but_input_errors(name):
         content = bytearray(original)
         content[dice.randrange(len(content))] = dice.randrange(256)
         with suppress(InputError):
-            lay_out(read_model(bytes(content)).network((14, 16))[0], (14, 16))
+            lay_out(network_at(read_model(bytes(content)), (14, 16))[0], (14, 16))

@@ -1,6 +1,10 @@
 import struct
+import subprocess
+import sys
+import warnings
 import zlib
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +14,8 @@ from core.base import InputError
 from data.readers.photos import MAX_BYTES, NotAPicture, read_colour, read_grey, resize_grey
 
 pytestmark = pytest.mark.filterwarnings("error")
-FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF"]
+FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF", "PPM"]
+HEIC = Path(__file__).parents[1] / "fixtures" / "heic"
 BLOCKS = np.array([[0, 50, 100], [150, 200, 250]], np.uint8).repeat(32, axis=0).repeat(32, axis=1)
 
 
@@ -35,17 +40,21 @@ def noise(*shape):
 
 @pytest.mark.parametrize("kind", FORMATS)
 def test_every_format_gives_the_same_picture(kind):
-    content = saved(BLOCKS, kind, quality=95) if kind != "TIFF" else saved(BLOCKS, kind)
+    options = {} if kind == "TIFF" else {"quality": 95}
+    content = (HEIC / "blocks-1.heic").read_bytes() if kind == "HEIF" else saved(BLOCKS, kind, **options)
     assert read_grey(content, 3) == pytest.approx(BLOCKS[::32, ::32] / 255, abs=0.01)
     assert np.abs(read_colour(content, 64, 64) - BLOCKS[:, 16:80, None].astype(int)).mean() < 2
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP", "TIFF", "HEIF"])
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP", "TIFF", "HEIF", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation_is_applied_once(kind, orientation):
     image = Image.fromarray(BLOCKS)
     image.getexif()[0x0112] = orientation
-    content = saved(BLOCKS, kind, exif=image.getexif().tobytes())
+    if kind == "HEIF":
+        content = (HEIC / f"blocks-{orientation}.heic").read_bytes()
+    else:
+        content = saved(BLOCKS, kind, exif=image.getexif().tobytes())
     upright = np.asarray(ImageOps.exif_transpose(image))
     assert read_grey(content, 3) == pytest.approx(upright[::32, ::32] / 255, abs=0.02)
     assert np.abs(read_colour(content, 64, 64) - read_colour(saved(upright), 64, 64).astype(int)).mean() < 2
@@ -168,7 +177,9 @@ def test_colour_at_the_right_size_is_only_cropped():
     assert np.array_equal(read_colour(saved(levels), 256, 224), levels[16:240, 38:262])
 
 
-@pytest.mark.parametrize("content", [b"", b"1,2\n3,4", b"<svg/>", saved(BLOCKS, "PPM")], ids=range(4))
+@pytest.mark.parametrize(
+    "content", [b"", b"1,2\n3,4", b"<svg/>", b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 8 8\n"], ids=range(4)
+)
 def test_other_content_is_not_a_picture(content):
     with pytest.raises(NotAPicture):
         read_grey(content, 32)
@@ -177,9 +188,36 @@ def test_other_content_is_not_a_picture(content):
 @pytest.mark.parametrize("kind", FORMATS)
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
 def test_a_truncated_picture_is_called_damaged(kind, share):
-    content = saved(noise(64, 64, 3), kind)
+    content = (HEIC / "noise.heic").read_bytes() if kind == "HEIF" else saved(noise(64, 64, 3), kind)
     with pytest.raises(InputError, match="cut short"):
         read_grey(content[: int(len(content) * share)], 32)
+
+
+@pytest.mark.parametrize(
+    ("content", "grey"),
+    [
+        (b"P2 2 1 15 3 15 ", [0.2, 1]),
+        (b"P5 2 1 65535 \x33\x33\x66\x66", [0.2, 0.4]),
+        (b"P2 2 1 1000 200 400 ", [0.2, 0.4]),
+    ],
+)
+def test_a_pgm_states_its_own_white(content, grey):
+    assert read_grey(content, 8).tolist() == [grey]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize("exif", [b"Exif\0\0garbage!", b"Exif\0\0II*\0\x08\0\0\0\xff\xff\x12", b"Exif\0\0MM"])
+def test_a_bad_exif_block_spoils_no_picture(kind, exif):
+    with warnings.catch_warnings(action="ignore"):  # Pillow's, of the block
+        grey = read_grey(saved(BLOCKS, kind, exif=exif), 3)
+    assert grey == pytest.approx(BLOCKS[::32, ::32] / 255, abs=0.02)
+
+
+def test_pillows_own_limit_is_left_alone():
+    show = "import PIL.Image; print(PIL.Image.MAX_IMAGE_PIXELS)"
+    printed = subprocess.check_output([sys.executable, "-c", f"{show}; import data.readers.photos; {show}"], text=True)
+    before, after = printed.split()
+    assert before == after
 
 
 def test_a_picture_with_nan_is_refused():

@@ -48,6 +48,16 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=3
         "1 0 -1; 0.5 0 -2",
         "1,0,-1;0.5,0,-2",
         "1 0 -1;\n0.5 0 -2;",
+        "np.array([[2, 0, -2], [1, 0, -4]]) / 2",
+        "import numpy as np\nkernel = 1/2 * np.array([[2, 0, -2], [1, 0, -4]], dtype=np.float32)",
+        "(1 / 2**2) * torch.tensor([[4., 0., -4.], [2., 0., -8.]]).float().view(1, 1, 2, 3)",
+        "torch.FloatTensor([1, 0, -1, 0.5, 0, -2]).reshape((2, 3))",
+        "-[-1 0 1; -0.5 0 2]",
+        "1/2 [2 0 -2; 1 0 -4]",
+        "0.5 .* [2 0 -2; 1 0 -4];",
+        r"\begin{bmatrix} 1 & 0 & -1 \\ \frac{1}{2} & 0 & -2 \end{bmatrix}",
+        "$$K = \\frac{1}{2} \\begin{pmatrix}\r\n2 & 0 & -2 \\\\\r\n1 & 0 & -4 \\\\\r\n\\end{pmatrix}$$",
+        r"\[ \dfrac{1}{4} \cdot \left[\begin{array}{rrr} 4 & 0 & -4 \\ 2 & 0 & -8 \end{array}\right] \]",
     ],
 )
 def test_every_way_to_write_a_table_gives_the_same_numbers(text):
@@ -81,8 +91,8 @@ def test_context_settles_what_commas_and_semicolons_mean(text, table):
     [
         ("", "no numbers"),
         ("[[]]", "no numbers"),
-        ("1 2 3\n4 5", "Row 1 .* length 2, but row 0 has length 3"),
-        ("[[1, 2], []]", "Row 1 .* length 0"),
+        ("1 2 3\n4 5", "ragged: row 1 .* length 2, but row 0 has length 3"),
+        ("[[1, 2], []]", "row 1 .* length 0"),
         ("1,,3\n4,5,6", "Row 0, column 1 .* empty"),
         ("\t1\t2\n3\t4\t", "Row 0, column 0 .* empty"),
         ("1 2\n3 nan", "Row 1, column 1 .*'nan' is not a number"),
@@ -104,9 +114,16 @@ def test_context_settles_what_commas_and_semicolons_mean(text, table):
         ("1.234;0,5\n6;7", "one decimal mark"),
         ("[[1, 2], [3, 4]", "brackets do not match"),
         ("[[1, 2], 5, [3, 4]]", "one list of rows"),
-        ("np.array([[1, 1], [1, 1]]) / 4", "/ 4' is outside"),
-        ("-[1 2]", "'-' is outside"),
-        ("np.ones([3, 3])", "outside"),
+        ("np.array([[1, 2], [3, 4]]).T", "Cannot work out"),
+        ("np.array([[1, 2], [3, 4]]) / total", "Cannot work out"),
+        ("np.array([[1, 2], [3, 4]]) / 0", "division by zero"),
+        ("np.array([[1, 2], [3, 4]]) * 1e12", "too large"),
+        ("np.array([[1, 2], [3, 4]]) / 9**9**9", "too large"),
+        ("np.array([[1, 1, 1]] * 3)", "Python repeats a list"),
+        ("np.ones((3, 3, 3))", "Cannot work out"),
+        ("[" + " ".join(map(str, range(1, 24))) + "\n 1 2 3]", "ragged"),
+        ("[0.111111 0.111111 0.111111 0.111111 0.111111 0.111111\n 0.111111 0.111111]", "ragged"),
+        (r"\begin{bmatrix} 1 & 2 \\ 3 \end{bmatrix}", "ragged"),
         (str(np.zeros((2, 2, 2))), "one channel"),
         (str(np.zeros((40, 40))), "left out"),
         (str(np.arange(100, 136)), "one long row, or several"),
@@ -145,13 +162,22 @@ def test_any_text_gives_a_table_or_our_own_error(text):
         assert table.ndim == 2 and table.size and np.abs(table).max() <= 1e12
 
 
-@pytest.mark.parametrize("piece", [" ", "\n", "1", "1 ", "1,", "1\n", ",", "[", "[]", '"', "a.", "1,1;", ", a"])
+@pytest.mark.parametrize(
+    "piece", [" ", "\n", "1", "1 ", "1,", "1\n", ",", "[", "[]", '"', "a.", "1,1;", ", a", "\\begin{", "ones("]
+)
 @pytest.mark.parametrize("frame", ["{}x", "[{}x]", "[1]{}!", "!{}[1]"])
 def test_long_runs_are_refused_quickly(piece, frame):
     start = time.process_time()
     with pytest.raises(InputError):
         parse_table(frame.format(piece * 200_000))
     assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    "text", ["np.ones((2, 3)) / 6", "torch.ones(1, 1, 2, 3) * (1/6)", "k = np.ones([2, 3], np.float32)/6"]
+)
+def test_a_box_blur_may_be_written_with_ones(text):
+    assert parse_table(text).tolist() == [[1 / 6] * 3] * 2
 
 
 def test_a_saved_megapixel_table_is_within_the_limits():

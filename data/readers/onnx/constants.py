@@ -9,10 +9,10 @@ from onnx import helper, numpy_helper
 from onnx.shape_inference import InferenceError, infer_node_outputs
 
 from data.readers.onnx.graph import MAX_CONSTANT, Op
-from data.readers.onnx.tensor import Refusal, Tensor
+from data.readers.tracing.tensor import Refusal, Tensor
 
 FOLDED = {
-    *("Abs", "Add", "And", "Cast", "CastLike", "Ceil", "Clip", "Concat", "ConstantOfShape", "Div", "Equal", "Expand"),
+    *("Abs", "Add", "And", "Cast", "Ceil", "Clip", "Concat", "ConstantOfShape", "Div", "Equal", "Expand"),
     *("Flatten", "Floor", "Gather", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Min", "Mod", "Mul"),
     *("Neg", "Not", "Or", "Pow", "Reciprocal", "ReduceProd", "Reshape", "Round", "Slice", "Split", "Sqrt"),
     *("Squeeze", "Sub", "Tile", "Transpose", "Unsqueeze", "Where"),

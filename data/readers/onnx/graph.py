@@ -1,36 +1,44 @@
-"""From a file's bytes to the operators that lead to its first output, without weights."""
+"""From a file's bytes to the operators that lead to its outputs, without weights."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import onnx
-from onnx import AttributeProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import AttributeProto, NodeProto, TensorProto, helper, inliner, numpy_helper
 
 from core.base import InputError
-from data.readers.onnx.tensor import Refusal, Tensor
+from data.readers.tracing.tensor import Refusal, Tensor
 
 MAX_BYTES = 2**30
 MAX_OPERATORS = 10_000
+MAX_OUTPUTS = 256
+OLDEST_OPSET = 7
 MAX_CONSTANT = 256
 """Entries. Of anything larger only the shape is kept."""
 PLAIN = {AttributeProto.INT, AttributeProto.INTS, AttributeProto.FLOAT, AttributeProto.FLOATS, AttributeProto.STRING}
 DAMAGED = "This is not an ONNX model, or it is damaged or cut short."
 
 
+class Output(NamedTuple):
+    name: str
+    nodes: list[NodeProto]
+    """The operators that it needs and no earlier output does, in running order."""
+
+
 @dataclass(frozen=True)
 class Graph:
-    nodes: list[NodeProto]
+    outputs: list[Output]
     constants: dict[str, Tensor]
     input: str
     dims: tuple[int | None, ...]
     """The input's declared shape; None where it is symbolic."""
     dtype: int
-    output: str
     needed: set[str]
-    """The tensors that the output depends on."""
+    """The tensors that the outputs depend on."""
     opset: int
 
 
@@ -74,28 +82,65 @@ def title(node: NodeProto) -> str:
 
 def parse(content: bytes) -> Graph:
     model = onnx.load_model_from_string(content)
-    graph = model.graph
-    opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
-    newest = onnx.defs.onnx_opset_version()
-    if not 7 <= opset <= newest:
-        raise InputError(f"The model uses opset {opset}; export it with one from 7 to {newest}.")
-    if len(graph.node) > MAX_OPERATORS:
-        raise InputError(f"The model has {len(graph.node):,} operators; the limit is {MAX_OPERATORS:,}.")
-    constants = {tensor.name: _constant(tensor) for tensor in graph.initializer}
-    picture, *others = (entry for entry in graph.input if entry.name not in constants)
+    constants = {tensor.name: _constant(tensor) for tensor in model.graph.initializer}
+    picture, *others = (entry for entry in model.graph.input if entry.name not in constants)
     for other in others:  # weights, in a model exported without them
         constants[other.name] = Tensor(tuple(n or 1 for n in _dims(other)), other.type.tensor_type.elem_type)
-    nodes, needed = [], {graph.output[0].name}
-    for node in reversed(graph.node):
-        if needed.isdisjoint(node.output):
-            continue
-        needed.update(_reads(node))
-        if (node.domain, node.op_type) == ("", "Constant"):
-            constants[node.output[0]] = _literal(node.attribute[0])
-        else:
-            nodes.append(_bare(node))
-    dtype = picture.type.tensor_type.elem_type
-    return Graph(nodes[::-1], constants, picture.name, _dims(picture), dtype, graph.output[0].name, needed, opset)
+    opset, graph = _opset(model), _inlined(model)
+    if len(graph.output) > MAX_OUTPUTS:
+        raise InputError(f"The model has {len(graph.output):,} outputs; the limit is {MAX_OUTPUTS}.")
+    outputs, needed = [], set[str]()
+    left = [(node, set(node.output)) for node in graph.node]
+    for output in graph.output:
+        nodes, wanted = [], {output.name}
+        for node, makes in reversed(left):
+            if wanted.isdisjoint(makes):
+                continue
+            wanted.update(_reads(node))
+            if (node.domain, node.op_type) == ("", "Constant"):
+                constants[node.output[0]] = _literal(node.attribute[0])
+            else:
+                nodes.append(_bare(node))
+        outputs.append(Output(output.name, nodes[::-1]))
+        left = [(node, makes) for node, makes in left if wanted.isdisjoint(makes)]
+        needed |= wanted
+    return Graph(outputs, constants, picture.name, _dims(picture), picture.type.tensor_type.elem_type, needed, opset)
+
+
+def _opset(model: onnx.ModelProto) -> int:
+    """The first files had no opset; that counts as 1."""
+    opset = next((entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx")), 0)
+    if not opset and model.ir_version >= 3:
+        raise InputError(DAMAGED)
+    opset, newest = opset or 1, onnx.defs.onnx_opset_version()
+    if not OLDEST_OPSET <= opset <= newest:
+        age = "old" if opset < OLDEST_OPSET else "new"
+        raise InputError(f"The model is too {age}: it uses opset {opset}. Export it with one from 7 to {newest}.")
+    return opset
+
+
+def _inlined(model: onnx.ModelProto) -> onnx.GraphProto:
+    """The graph with each call of a local function written out, once that is known to stay within the limit."""
+    functions = {(function.domain, function.name, function.overload): function for function in model.functions}
+
+    @cache
+    def written_out(key: tuple[str, str, str]) -> int:
+        return count(functions[key].node) if key in functions else 1
+
+    def count(nodes: Iterable[NodeProto]) -> int:
+        return sum(
+            written_out((node.domain, node.op_type, node.overload)) + sum(count(a.g.node) for a in node.attribute)
+            for node in nodes
+        )
+
+    operators = count(model.graph.node) if functions else len(model.graph.node)
+    if operators > MAX_OPERATORS:
+        raise InputError(f"The model has more than the limit of {MAX_OPERATORS:,} operators.")
+    if not functions:
+        return model.graph
+    for tensor in model.graph.initializer:
+        tensor.ClearField("raw_data")  # or the inliner would copy the weights
+    return inliner.inline_local_functions(model).graph
 
 
 def _dims(entry: onnx.ValueInfoProto) -> tuple[int | None, ...]:
@@ -129,6 +174,7 @@ def _bare(node: NodeProto) -> NodeProto:
     """A copy that does not keep the file in memory, without attributes that hold weights or name files."""
     domain = "" if node.domain == "ai.onnx" else node.domain
     bare = helper.make_node(node.op_type, node.input, node.output, node.name, domain=domain)
+    bare.metadata_props.extend(entry for entry in node.metadata_props if entry.key.endswith(("scopes", "hierarchy")))
     for attribute in node.attribute:
         if attribute.type in PLAIN or (
             attribute.type == AttributeProto.TENSOR and _constant(attribute.t).value is not None

@@ -1,17 +1,20 @@
-"""A model, and the walk through its graph that makes a network at one input size."""
+"""A model: where the rows and columns lie in its input, and its network at any input size."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from core.base import InputError, Pair
-from core.geometry import MAX_SIDE
-from core.network import Network
-from data.readers.onnx.builder import Builder
-from data.readers.onnx.graph import DAMAGED, MAX_BYTES, Graph, Op, parse, title
-from data.readers.onnx.operators import READERS, apply
-from data.readers.onnx.tensor import Place, Refusal, Tensor
+from core.budget import Budget
+from core.geometry import LONGEST_INPUT, check_input
+from core.smallest import Fit
+from data.readers.onnx.builder import GraphBuilder
+from data.readers.onnx.graph import DAMAGED, MAX_BYTES, Graph, Output, parse
+from data.readers.onnx.operators import READERS
+from data.readers.onnx.walk import Walk
 from data.readers.onnx.windows import window
+from data.readers.tracing.reading import Reading
+from data.readers.tracing.tensor import Place, Tensor
 
 TRIAL_SIDE = 256
 
@@ -23,7 +26,7 @@ class Model:
 
     @property
     def line_shaped(self) -> bool:
-        return len(self.graph.dims) == 3
+        return len(self.graph.dims) < 4
 
     @property
     def size(self) -> Pair | None:
@@ -36,47 +39,35 @@ class Model:
         cols = len(self.graph.dims) - 1 - self.channels_last
         return None if self.line_shaped else Place(cols - 1), Place(cols)
 
-    def network(self, size: Pair) -> tuple[Network, str | None]:
-        """The network at this input size and None, or the layers before an operator and why it was refused."""
-        if not 1 <= min(size) <= max(size) <= MAX_SIDE:
-            raise InputError(f"The input is {size[0]}×{size[1]}; each side must be from 1 to {MAX_SIDE} px.")
+    def read(self, size: Pair, budget: Budget) -> Reading:
+        check_input(size)
         if self.line_shaped and size[0] != 1:
             raise InputError(f"This is a 1-D model, which reads one row, not {size[0]}.")
-        with _damage_reported():
-            return self._walk(size)
-
-    def _walk(self, size: Pair) -> tuple[Network, str | None]:
-        graph = self.graph
         lengths = {place.axis: n for place, n in zip(self._places, size, strict=True) if place}
-        shape = tuple(lengths.get(axis, n or 1) for axis, n in enumerate(graph.dims))
-        resized = any(declared not in (None, n) for declared, n in zip(graph.dims, shape, strict=True))
-        net = Builder(size, shape[0], self.line_shaped, resized)
-        tensors = {**graph.constants, graph.input: Tensor(shape, graph.dtype, node=0, places=self._places)}
-        for node in graph.nodes:
-            op = Op(node, [tensors[name] if name else None for name in node.input], graph.opset)
-            try:
-                outputs = apply(net, op)
-                if not graph.needed.isdisjoint(node.output[len(outputs) :]):
-                    raise Refusal("only its first output is understood")
-                for name, x in zip(node.output, outputs, strict=False):
-                    tensors[name] = net.note(net.settle(x) if name == graph.output else x)
-            except Refusal as refusal:
-                hint = f" The model was exported for {self.size[0]}×{self.size[1]}." if resized and self.size else ""
-                head = bool(op.maps) and all(map(net.flat, op.maps))
-                return net.network(op.maps or list(tensors.values()), head), f"{title(node)}: {refusal}.{hint}"
-        if (out := tensors[graph.output]).node is None:
-            raise InputError("The model's first output does not depend on its first input.")
-        return net.network([out], net.flat(out)), None
+        shape = tuple(lengths.get(axis, n or 1) for axis, n in enumerate(self.graph.dims))
+        resized = any(declared not in (None, n) for declared, n in zip(self.graph.dims, shape, strict=True))
+        with _damage_reported():
+            net = GraphBuilder(size, shape[0], self.line_shaped, budget, resized)
+            reading = Walk(self.graph, net, Tensor(shape, self.graph.dtype, node=0, places=self._places)).read()
+        if not resized:
+            return reading
+        exported = "The model was exported for " + ("{}×{}.".format(*self.size) if self.size else "another size.")
+        if reading.stopped:
+            fit = Fit.TOO_SMALL if self.size and size < self.size else Fit.TOO_LARGE
+            return replace(reading, stopped=f"{reading.stopped} {exported}", fit=fit)
+        caveat = "This is its graph as exported: padding or pooling that its source fits to the size would differ."
+        return replace(reading, notes=(f"{exported} {caveat}",))
 
     def _fits(self) -> bool:
         """Whether the first convolution or pooling finds the rows and columns where it expects them."""
-        nodes = self.graph.nodes
+        nodes = [node for output in self.graph.outputs for node in output.nodes]
         first = next((i for i, node in enumerate(nodes) if READERS.get(node.op_type) is window), None)
         if first is None:
             return False
-        start = replace(self, graph=replace(self.graph, nodes=nodes[: first + 1], output=nodes[first].output[0]))
+        start = replace(self.graph, outputs=[Output(nodes[first].output[0], nodes[: first + 1])])
+        size = self.size or ((1, LONGEST_INPUT) if self.line_shaped else (TRIAL_SIDE, TRIAL_SIDE))
         try:
-            return start.network(self.size or (1 if self.line_shaped else TRIAL_SIDE, TRIAL_SIDE))[1] is None
+            return replace(self, graph=start).read(size, Budget()).stopped is None
         except InputError:
             return False
 
@@ -89,10 +80,15 @@ def read_model(content: bytes) -> Model:
         raise InputError("The file is empty.")
     with _damage_reported():
         graph = parse(content)
-        if len(graph.dims) not in (3, 4):
-            raise InputError(f"The model's input has {len(graph.dims)} axes; a picture has 4 and a 1-D signal has 3.")
-        likely = (graph.dims[-1] or MAX_SIDE) < (graph.dims[1] or MAX_SIDE)
-        return max(Model(graph, likely), Model(graph, not likely), key=Model._fits)
+        if len(graph.dims) in (3, 4):
+            likely = (graph.dims[-1] or LONGEST_INPUT) < (graph.dims[1] or LONGEST_INPUT)
+            return max(Model(graph, likely), Model(graph, not likely), key=Model._fits)
+        if len(graph.dims) == 2 and (waveform := Model(graph, channels_last=False))._fits():
+            return waveform
+        raise InputError(
+            f"The model's input has {len(graph.dims)} axes, and no window slides along them. "
+            "A picture has 4; a 1-D signal has 3, or 2 as [batch, samples]."
+        )
 
 
 @contextmanager

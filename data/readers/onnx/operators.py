@@ -2,29 +2,31 @@
 
 from collections.abc import Callable
 
-from data.readers.onnx import constants, layout, mixing, windows
-from data.readers.onnx.builder import Builder
+from data.readers.onnx import constants, tensors, windows
+from data.readers.onnx.builder import GraphBuilder
 from data.readers.onnx.graph import Op
-from data.readers.onnx.tensor import Refusal, Tensor
+from data.readers.tracing.tensor import Refusal, Tensor
 
-Reader = Callable[[Builder, Op], Tensor | list[Tensor]]
+Reader = Callable[[GraphBuilder, Op], Tensor | list[Tensor]]
 _NAMES: dict[Reader, str] = {
-    layout.cast: "Cast",
-    layout.depth_to_space: "DepthToSpace",
-    layout.pick_channels: "Gather Split",
-    layout.repeat: "Expand Tile",
-    layout.reshape: "Flatten Reshape Squeeze Unsqueeze",
-    layout.transpose: "Transpose",
-    # Erfc is not in the standard, but Keras writes it for GELU.
-    mixing.activation: """Abs Ceil Celu Cos Elu Erf Erfc Exp Floor Gelu HardSigmoid HardSwish LeakyRelu Log Mish Neg
-        Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Softplus Softsign Sqrt Swish Tanh ThresholdedRelu""",
-    mixing.concat: "Concat",
-    mixing.dense: "Gemm MatMul",
-    mixing.elementwise: """Add And Clip DequantizeLinear Div Equal Greater GreaterOrEqual Less LessOrEqual Max Mean
+    tensors.cast: "Cast",
+    tensors.depth_to_space: "DepthToSpace",
+    tensors.pick_channels: "Gather Split",
+    tensors.repeat: "Expand Tile",
+    tensors.reshape: "Flatten Reshape Squeeze Unsqueeze",
+    tensors.space_to_depth: "SpaceToDepth",
+    tensors.transpose: "Transpose",
+    # Erfc and ImageScaler are not in the standard: Keras writes one for GELU, and early converters the other.
+    tensors.activation: """Abs Ceil Celu Cos Elu Erf Erfc Exp Floor Gelu HardSigmoid HardSwish ImageScaler LeakyRelu
+        Log Mish Neg Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Softplus Softsign Sqrt Swish Tanh
+        ThresholdedRelu""",
+    tensors.concat: "Concat",
+    tensors.dense: "Gemm MatMul",
+    tensors.elementwise: """Add And Clip DequantizeLinear Div Equal Greater GreaterOrEqual Less LessOrEqual Max Mean
         Min Mul Not Or Pow PRelu QuantizeLinear Sub Sum Where""",
-    mixing.normalize: """BatchNormalization GroupNormalization Hardmax InstanceNormalization LayerNormalization
+    tensors.normalize: """BatchNormalization GroupNormalization Hardmax InstanceNormalization LayerNormalization
         LogSoftmax LpNormalization LRN Softmax""",
-    mixing.reduce: """ArgMax ArgMin GlobalAveragePool GlobalLpPool GlobalMaxPool ReduceL1 ReduceL2 ReduceLogSumExp
+    tensors.reduce: """ArgMax ArgMin GlobalAveragePool GlobalLpPool GlobalMaxPool ReduceL1 ReduceL2 ReduceLogSumExp
         ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum ReduceSumSquare""",
     windows.crop: "Slice",
     windows.pad: "Pad",
@@ -35,12 +37,14 @@ READERS = {name: reader for reader, names in _NAMES.items() for name in names.sp
 UNKNOWN = "this operator is not understood"
 
 
-def apply(net: Builder, op: Op) -> list[Tensor]:
+def apply(net: GraphBuilder, op: Op) -> list[Tensor]:
     """The outputs of `op`, as far as they are followed. What it does to a map is added to `net`."""
     if op.proto.domain:
         raise Refusal(UNKNOWN)
     if op.kind in ("Identity", "Dropout"):
         return [op[0]]
+    if op.kind == "CastLike":
+        return [tensors.cast_like(op)]
     if op.kind in ("Shape", "Size"):
         return [constants.measure(op)]
     reader = READERS.get(op.kind)
@@ -48,7 +52,7 @@ def apply(net: Builder, op: Op) -> list[Tensor]:
         return constants.fold(op)
     if not reader or not op.maps:
         raise Refusal(UNKNOWN)
-    if reader not in (mixing.elementwise, mixing.concat) and op.maps != op.inputs[:1]:
+    if reader not in (tensors.elementwise, tensors.concat) and op.maps != op.inputs[:1]:
         raise Refusal("its weights or settings depend on the picture")
     outputs = reader(net, op)
     return outputs if isinstance(outputs, list) else [outputs]

@@ -5,17 +5,18 @@ from fractions import Fraction
 from typing import Any
 
 from core.axes import Axis, Border, Resample, Transposed, Window
-from core.layers import IDENTITY, AvgPool, Conv, MaxPool, Pad, Resize
-from data.readers.onnx.builder import Builder
-from data.readers.onnx.constants import infer
+from core.layers import IDENTITY, AvgPool, Conv, MaxPool
+from data.readers.onnx.builder import GraphBuilder
 from data.readers.onnx.graph import Op
-from data.readers.onnx.tensor import Refusal, Tensor
+from data.readers.onnx.names import metadata
+from data.readers.tracing import layout
+from data.readers.tracing.tensor import Refusal, Tensor
 
 BORDERS: dict[str, Border] = {"constant": "zeros", "reflect": "reflect", "edge": "replicate", "wrap": "circular"}
 BAKED = "its output size was fixed on export, for another input size"
 
 
-def window(net: Builder, op: Op) -> Tensor:
+def window(net: GraphBuilder, op: Op) -> Tensor:
     """Convolution, its transpose, and pooling."""
     x, weighted = net.settle(op[0]), "Conv" in op.kind
     rank = len(x.shape) - 2
@@ -28,6 +29,8 @@ def window(net: Builder, op: Op) -> Tensor:
     settings = zip(kernel, op.get("strides", ones), op.get("dilations", ones), pads[:rank], pads[rank:], strict=True)
     rule = _transposed if op.kind == "ConvTranspose" else _forward
     rules = {axis: rule(op, axis, Window(*setting)) for axis, setting in enumerate(settings, 2)}
+    if net.resized and op.kind != "ConvTranspose":
+        _require_free_size(net, op, x, rules)
     out = net.slide(op.kind, Conv if weighted else MaxPool if op.kind == "MaxPool" else AvgPool, x, rules)
     if not weighted:
         return out
@@ -36,12 +39,30 @@ def window(net: Builder, op: Op) -> Tensor:
     return replace(out, shape=(batch, channels, *out.shape[2:]), mixed=x.mixed and (groups > 1 or batch != net.batch))
 
 
+def _require_free_size(net: GraphBuilder, op: Op, x: Tensor, rules: dict[int, Axis]) -> None:
+    """Exporters write adaptive pooling and "same" padding as plain numbers, which hold for one input size."""
+    marks = f"{op.proto.name} {metadata(op.proto)}".lower()
+    if op.kind != "Conv" and ("adaptive" in marks or all(rule == IDENTITY for rule in rules.values())):
+        raise Refusal("it is an adaptive pool, whose window was fixed on export")
+    below = net.nodes[x.node or 0]
+    for side, place in enumerate(x.places):
+        if not place or not isinstance(rule := rules.get(place.axis), Window) or rule.same:
+            continue
+        n, before, after = net.size(x)[side], rule.before, rule.after
+        if below.kind == "Pad" and isinstance(pad := below.layer.axes[side], Window) and pad.border == "zeros":
+            n, before, after = n - pad.before - pad.after, before + pad.before, after + pad.after
+        same = replace(rule, same=True)
+        once_same = any(same.padding(length) == (before, after) for length in range(1, min(rule.stride, 64) + 1))
+        if before != after and once_same and same.padding(n) != (before, after):
+            raise Refusal("its “same” padding was fixed on export, and would differ at this size")
+
+
 def _forward(op: Op, axis: int, window: Window) -> Axis:
     mode, ceil = op.get("auto_pad", "NOTSET"), bool(op.get("ceil_mode"))
     if mode == "NOTSET":
         return replace(window, ceil=ceil)
-    if mode == "VALID" and not ceil:
-        return replace(window, before=0, after=0)
+    if mode == "VALID":  # ceil_mode counts in onnxruntime and in shape inference, though not in the standard's formula
+        return replace(window, before=0, after=0, ceil=ceil)
     same = replace(window, before=0, after=0, same=True)
     if mode == "SAME_UPPER":
         return same
@@ -62,43 +83,26 @@ def _transposed(op: Op, axis: int, window: Window) -> Axis:
     return replace(full, before=before, after=crop - before - extra)
 
 
-def pad(net: Builder, op: Op) -> Tensor:
-    x, border = net.settle(op[0]), BORDERS[op.get("mode", "constant")]
+def pad(net: GraphBuilder, op: Op) -> Tensor:
+    x, border = op[0], BORDERS[op.get("mode", "constant")]
     axes, pads = op.get("axes", range(len(x.shape)), 3), op.get("pads", index=1)
-    rules: dict[int, Axis] = {}
+    rules: dict[int, Window] = {}
     for axis, before, after in zip(map(x.axis, axes), pads[: len(axes)], pads[len(axes) :], strict=True):
         if border != "zeros" and before * after < 0:
             raise Refusal("it both crops and pads one axis")
         if before or after:
             rules[axis] = Window(before=before, after=after, border=border)
-    return _one_tap(net, op, x, rules)
+    return layout.pad(net, op.kind, x, rules)
 
 
-def crop(net: Builder, op: Op) -> Tensor:
-    x, starts, ends = net.settle(op[0]), op.get("starts", index=1), op.get("ends", index=2)
+def crop(net: GraphBuilder, op: Op) -> Tensor:
+    x, starts, ends = op[0], op.get("starts", index=1), op.get("ends", index=2)
     axes, steps = op.get("axes", range(len(starts)), 3), op.get("steps", [1] * len(starts), 4)
-    rules: dict[int, Axis] = {}
-    for axis, *bounds in zip(map(x.axis, axes), starts, ends, steps, strict=True):
-        start, stop, step = slice(*bounds).indices(x.shape[axis])
-        if step < 0 and axis in x.spatial:
-            raise Refusal("it flips the map")
-        if (rule := Window(1, abs(step), before=-start, after=stop - x.shape[axis])) != IDENTITY:
-            rules[axis] = rule
-    return _one_tap(net, op, x, rules)
+    bounds = zip(axes, starts, ends, steps, strict=True)
+    return layout.crop(net, op.kind, x, {x.axis(axis): slice(start, end, step) for axis, start, end, step in bounds})
 
 
-def _one_tap(net: Builder, op: Op, x: Tensor, rules: dict[int, Axis]) -> Tensor:
-    """Pad or crop rows, columns and channels. New channels of zeros read nothing, unlike the others."""
-    shape = infer(op)[0].shape
-    spatial = {axis: rule for axis, rule in rules.items() if axis in x.spatial}
-    channels = [rules[axis] for axis in rules.keys() - spatial]
-    if channels and (op.kind == "Slice" or min(op.get("pads", index=1)) < 0):
-        x.require_alike_channels()
-    out = net.slide(op.kind, Pad, x, spatial) if spatial else x
-    return replace(out, shape=shape, mixed=x.mixed or (bool(channels) and op.kind == "Pad"))
-
-
-def resize(net: Builder, op: Op) -> Tensor:
+def resize(net: GraphBuilder, op: Op) -> Tensor:
     x, old = op[0], op.opset < 11
     sizes = op.get("sizes", index=3)
     if sizes and net.resized:
@@ -115,7 +119,7 @@ def resize(net: Builder, op: Op) -> Tensor:
         if scale != 1:
             rule = Resample(size=amount) if sizes else Resample(scale=scale)
             rules[axis] = replace(rule, **_sampling(op, scale, n))
-    return net.slide(op.kind, lambda *axes: Resize(*(Resample() if a == IDENTITY else a for a in axes)), x, rules)
+    return net.slide(op.kind, layout.resizing, x, rules)
 
 
 def _sampling(op: Op, scale: Fraction, n: int) -> dict[str, Any]:

@@ -1,9 +1,11 @@
-"""Reading arguments that may name files, and printing results."""
+"""Reading arguments that may name files or layers."""
 
 import os
 from pathlib import Path
+from urllib.parse import SplitResult, urlsplit
 
 from core.base import InputError
+from core.budget import Budget
 from core.network import Network
 from data.readers.networks import Design, from_onnx, from_text
 from data.readers.tables import decode
@@ -22,27 +24,27 @@ def read_file(name: str, limit: int) -> bytes:
     return Path(name).read_bytes()
 
 
-def read_design(argument: str) -> Design:
+def split_address(address: str) -> SplitResult:
+    try:
+        return urlsplit(address)
+    except ValueError as error:
+        raise InputError(f"“{address[:60]}” is not a well-formed link: {error}.") from None
+
+
+def read_design(argument: str, budget: Budget) -> Design:
     if argument.lower().endswith(".onnx"):
         from data.readers.onnx import MAX_BYTES
 
         return from_onnx(read_file(argument, MAX_BYTES))
     if not find_preset(argument) and is_file(argument):
-        return from_text(decode(read_file(argument, MAX_TEXT_BYTES)))
-    return from_text(argument)
+        return from_text(decode(read_file(argument, MAX_TEXT_BYTES)), budget)
+    return from_text(argument, budget)
 
 
 def find_layer(network: Network, name: str | None) -> int:
-    names = [node.name for node in network.nodes]
-    if name is None:
-        return network.last_map
-    if name not in names:
+    index = network.find(name) if name else None
+    if index is None and name not in (None, "last"):
+        names = [node.name for node in network.nodes]
         listed = names if len(names) < 12 else [*names[:6], "…", *names[-3:]]
         raise InputError(f"The network has no layer “{name}”. It has {', '.join(listed)}.")
-    return names.index(name)
-
-
-def print_table(rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    return network.last_map if index is None else index

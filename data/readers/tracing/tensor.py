@@ -9,10 +9,17 @@ from core.base import InputError
 
 Shape = tuple[int, ...]
 MAX_RANK = 16
+OPEN = 2**64 * 3**6 * 5**4 * 7**2
+"""Stands in for a count that the source leaves open: far above any real one, and easy to divide."""
+
+
+def known(count: int) -> int | None:
+    """The count, unless it was worked out from `OPEN`."""
+    return count if count < 2**52 else None
 
 
 class Refusal(Exception):
-    """An operator cannot be followed exactly. The message says why, and the caller names the operator."""
+    """An operation cannot be followed exactly. The message says why, and the caller names the operation."""
 
 
 class Place(NamedTuple):
@@ -26,7 +33,8 @@ class Place(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Tensor:
     shape: Shape
-    dtype: int
+    dtype: int = 0
+    """As ONNX numbers the types."""
     value: NDArray[Any] | None = None
     """Held only for small constants."""
     node: int | None = None

@@ -27,6 +27,10 @@ def _elu(alpha: float, scale: float = 1) -> Function:
     return lambda x: scale * np.where(x > 0, x, alpha * np.expm1(np.minimum(x, 0)))
 
 
+def _celu(alpha: float) -> Function:
+    return lambda x: np.where(x > 0, x, alpha * np.expm1(np.minimum(x, 0) / alpha))
+
+
 def _softplus(beta: float, threshold: float) -> Function:
     return lambda x: np.where(beta * x > threshold, x, np.logaddexp(0, beta * x) / beta)
 
@@ -39,17 +43,7 @@ def _gelu_tanh(x: Floats) -> Floats:
     return x * _sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3))
 
 
-def _batch_norm(
-    num_features: int, eps: float = 1e-5, momentum: object = 0.1, affine: object = True,
-    track_running_stats: object = True, bias: object = True,
-) -> Function:  # fmt: skip
-    if not track_running_stats:
-        raise ValueError("without running statistics it reads the whole map: write InstanceNorm instead")
-    scale = 1 / math.sqrt(1 + eps)
-    return lambda x: x * scale
-
-
-def _dropout(p: float = 0.5, inplace: bool = False) -> Function:
+def _dropout(p: float = 0.5, inplace: bool = False, training: bool = False) -> Function:
     return np.asarray
 
 
@@ -61,16 +55,18 @@ POINTWISE: dict[str, Callable[..., Function]] = {
     "LeakyReLU": lambda negative_slope=0.01, inplace=False: _leaky(float(negative_slope)),
     "PReLU": lambda num_parameters=1, init=0.25: _leaky(float(init)),
     "ELU": lambda alpha=1, inplace=False: _elu(float(alpha)),
+    "CELU": lambda alpha=1, inplace=False: _celu(float(alpha)),
     "SELU": lambda inplace=False: _elu(1.6732632423543772, 1.0507009873554805),
     "GELU": lambda approximate="none": _gelu_tanh if approximate == "tanh" else _gelu,
     "SiLU": lambda inplace=False: lambda x: x * _sigmoid(x),
     "Mish": lambda inplace=False: lambda x: x * np.tanh(np.logaddexp(0, x)),
     "Softplus": lambda beta=1, threshold=20: _softplus(float(beta), float(threshold)),
     "Sigmoid": lambda: _sigmoid,
+    "LogSigmoid": lambda: lambda x: -np.logaddexp(0, -x),
+    "Softsign": lambda: lambda x: x / (1 + abs(x)),
     "Tanh": lambda: np.tanh,
     "Hardsigmoid": lambda inplace=False: lambda x: (x / 6 + 0.5).clip(0, 1),
     "Hardswish": lambda inplace=False: lambda x: x * (x / 6 + 0.5).clip(0, 1),
     "Softmax2d": lambda: np.ones_like,  # over the channels, of which there is one
-    **dict.fromkeys(("BatchNorm1d", "BatchNorm2d"), _batch_norm),
     **dict.fromkeys(("Dropout", "Dropout1d", "Dropout2d", "AlphaDropout"), _dropout),
 }

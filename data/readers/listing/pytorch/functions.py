@@ -1,0 +1,225 @@
+"""The functions of `torch` and `torch.nn.functional`. Most are methods of a tensor too."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from core.layers import AvgPool, MaxPool
+from data.readers.listing.python import methods
+from data.readers.listing.python.objects import Machine
+from data.readers.listing.python.values import Instance, Native, Unknown, settled
+from data.readers.listing.pytorch import features, shapes, windows
+from data.readers.listing.pytorch.activations import POINTWISE
+from data.readers.listing.pytorch.arguments import axis_of, count
+from data.readers.listing.pytorch.layers import APPLIED, Apply, activation, bound, with_indices
+from data.readers.listing.pytorch.modules import UNCHANGING
+from data.readers.listing.pytorch.tensors import OPERATORS, Value, Weights, apply, combine, concatenate, constant
+from data.readers.listing.pytorch.tracer import Site, Tracer
+from data.readers.tracing import mixing
+from data.readers.tracing.tensor import Refusal, Tensor
+
+
+def _of_tensor(name: str, function: Apply, run: Machine, /, *args: Any, **kwargs: Any) -> Any:
+    x, args = (args[0], args[1:]) if args else (kwargs.pop("input", None), ())
+    if "axis" in kwargs:
+        kwargs["dim"] = kwargs.pop("axis")
+    site = Site(name, run.line)
+    return apply(run, site, function, x, (), bound(site, function, args, kwargs))
+
+
+def _of_shape(name: str, function: Apply, run: Machine, x: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """The lengths come one by one, or together."""
+    return apply(run, Site(name, run.line), function, x, (*args, *kwargs.values()), {})
+
+
+def _like(name: str, function: Apply, run: Machine, x: Any, other: Any) -> Any:
+    return _of_shape(name, function, run, x, settled(run.attribute(other, "shape")))
+
+
+def _max_pool(
+    name: str, dims: int, run: Machine, input: Any, kernel_size: Any, stride: Any = None, padding: Any = 0,
+    dilation: Any = 1, ceil_mode: Any = False, return_indices: Any = False,
+) -> Any:  # fmt: skip
+    """Its last two arguments are the other way round from the layer's."""
+    out = _of_tensor(
+        name, APPLIED[f"MaxPool{dims}d"], run, input, kernel_size, stride, padding, dilation, False, ceil_mode
+    )
+    return with_indices(run, out) if settled(return_indices) else out
+
+
+def _conv(
+    name: str, layer: str, run: Machine, input: Any, weight: Any, bias: Any = None, *args: Any, **kwargs: Any
+) -> Any:
+    """Its weights may be written out in the text, so binomial ones must not stand in for them."""
+    if not isinstance(settled(weight), Value) or weight.traced:
+        raise run.refusal(f"{name} needs weights of a known shape that do not depend on the picture")
+    later = ("output_padding", "groups", "dilation") if "Transpose" in layer else ("dilation", "groups")
+    settings = dict(zip(("stride", "padding", *later), args, strict=False)) | kwargs
+    first, second, *kernel = weight.attribute(run, "shape")
+    counts = first, run.operate(ast.Mult(), second, settings.get("groups", 1))
+    inputs, outputs = counts if "Transpose" in layer else counts[::-1]
+
+    def function(net: Tracer, x: Tensor, /, **given: Any) -> Tensor:
+        out = APPLIED[layer](net, x, inputs, outputs, kernel, **given)
+        learnt = weight.weights.count + (out.shape[1] if bias else 0) if weight.weights else 0
+        return net.unvalued(net.learn(out, learnt, weight.weights))
+
+    return apply(run, Site(name, run.line), function, input, (), settings)
+
+
+def _reduce(
+    name: str, net: Tracer, x: Tensor, /, dim: Any = None, keepdim: Any = False, unbiased: Any = True
+) -> Tensor:
+    axes = range(len(x.shape)) if dim is None else {axis_of(x, each) for each in shapes.listed((dim,))}
+    out = mixing.reduce(net, net.site.kind, MaxPool if name == "amax" else AvgPool, x, axes, bool(keepdim))
+    return out if name in ("mean", "amax") else net.unvalued(out)
+
+
+def _extreme(name: str, run: Machine, input: Any, *args: Any, **kwargs: Any) -> Any:
+    """`max` and `min`: of two tensors, or along an axis."""
+    if args and isinstance(args[0], Value):
+        return combine(run, name, np.maximum if name == "max" else np.minimum, (input, args[0]))
+    out = _of_tensor(name, _REDUCTIONS[f"a{name}"], run, input, *args, **kwargs)
+    return with_indices(run, out) if args or kwargs else out
+
+
+def _arithmetic(name: str, function: Callable[..., Any], run: Machine, *operands: Any) -> Any:
+    if len(operands) != function.nin:  # type: ignore[attr-defined]
+        raise run.refusal(f"cannot follow these arguments of {name}")
+    return combine(run, name, function, operands)
+
+
+def _stack(run: Machine, tensors: Any, dim: Any = 0) -> Any:
+    return concatenate(run, [run.call(FUNCTIONS["unsqueeze"], each, dim) for each in run.iterate(tensors)], dim)
+
+
+def _size(run: Machine, x: Any, dim: Any = None) -> Any:
+    shape = run.attribute(x, "shape")
+    return shape if dim is None else run.item(shape, dim)
+
+
+def _filled(run: Machine, /, *lengths: Any, size: Any = None, **options: Any) -> Any:
+    """`zeros`, `randn` and the like."""
+    given = lengths if size is None else (size,)
+    whole_shape_unknown = len(given) == 1 and isinstance(given[0], Unknown)
+    return given[0] if whole_shape_unknown and size is not None else constant(run, shapes.lengths(given))
+
+
+def _from_numbers(run: Machine, data: Any, *args: Any, **options: Any) -> Any:
+    if isinstance(data, Value | Unknown):
+        return data
+    shape: list[int] = []
+    while isinstance(data, list | tuple) and data and len(shape) < 8:
+        shape.append(len(data))
+        data = data[0]
+    return constant(run, shape) if isinstance(data, int | float) else run.unknown("cannot follow this tensor's shape")
+
+
+def _legacy_tensor(run: Machine, *args: Any) -> Any:
+    return _from_numbers(run, *args) if args and isinstance(args[0], list) else _filled(run, *args)
+
+
+def _filled_like(run: Machine, x: Any, /, *args: Any, **options: Any) -> Any:
+    return constant(run, x.tensor.shape) if isinstance(x, Value) else x
+
+
+def _parameter(run: Machine, data: Any, requires_grad: Any = True) -> Any:
+    return Value(data.net, data.tensor, Weights(prod(data.tensor.shape))) if isinstance(data, Value) else data
+
+
+def _weight_norm(run: Machine, module: Any, name: Any = "weight", dim: Any = 0) -> Any:
+    if isinstance(module, Instance):
+        outputs = module.attributes.get("out_features") or run.item(
+            run.attribute(run.attribute(module, name), "shape"), dim or 0
+        )
+        module.gains = 1 if dim is None else count("a count of channels", outputs)
+    return module
+
+
+def _same(run: Machine, value: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return value
+
+
+def _layer_norm(
+    net: Tracer, x: Tensor, /, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: Any = 1e-5
+) -> Tensor:
+    net.site = replace(net.site, module=weight)
+    return features.layer_norm(net, x, normalized_shape, eps, weight is not None, bias is not None)
+
+
+def _gated(net: Tracer, x: Tensor, /, dim: Any = -1) -> Tensor:
+    """`F.glu`: one half of the channels gates the other."""
+    half, _ = shapes.chunk(net, x, 2, dim)
+    if axis_of(x, dim) in x.spatial:
+        raise Refusal("it gates one half of the map by the other")
+    return net.unvalued(mixing.pointwise(net, net.site.kind, half))
+
+
+def _dropout(p: Any = 0.5, training: Any = True, inplace: Any = False) -> Any:
+    return np.asarray
+
+
+_AS_LAYERS = {
+    **{f"{name}{dims}d": f"{layer}{dims}d" for dims in (1, 2) for name, layer in
+       {"avg_pool": "AvgPool", "adaptive_avg_pool": "AdaptiveAvgPool", "adaptive_max_pool": "AdaptiveMaxPool"}.items()},
+    **{name.lower(): name for name in POINTWISE if not name.startswith(("Identity", "PReLU", "Softmax"))},
+    **{"leaky_relu": "LeakyReLU", "softmax": "Softmax", "log_softmax": "LogSoftmax", "interpolate": "Upsample"},
+    **{"upsample": "Upsample", "pixel_shuffle": "PixelShuffle", "pixel_unshuffle": "PixelUnshuffle"},
+    "local_response_norm": "LocalResponseNorm",
+}  # fmt: skip
+_REDUCTIONS = {name: partial(_reduce, name) for name in ("mean", "sum", "amax", "amin", "std", "var", "argmax")}
+_OF_TENSOR: dict[str, Apply] = {
+    **{name: APPLIED[layer] for name, layer in _AS_LAYERS.items()},
+    **{name: getattr(shapes, name) for name in ("flatten", "unflatten", "squeeze", "unsqueeze", "transpose")},
+    **dict.fromkeys(("dropout", "dropout1d", "dropout2d"), activation(_dropout)),
+    **dict.fromkeys(("clamp", "clip"), activation(lambda min=None, max=None: partial(np.clip, a_min=min, a_max=max))),
+    **_REDUCTIONS,
+    "glu": _gated,
+    "chunk": shapes.chunk,
+    "split": shapes.split,
+    "pad": windows.pad,
+    "normalize": features.unit_length,
+    "layer_norm": _layer_norm,
+}
+_OF_SHAPE = {"view": shapes.view, "reshape": shapes.view, "permute": shapes.permute}
+_OF_SHAPE |= {"expand": shapes.expand, "repeat": shapes.repeat}
+_UFUNCS = dict(OPERATORS.values()) | {
+    name: getattr(np, name)
+    for name in ("abs", "sqrt", "square", "exp", "log", "log1p", "sin", "cos", "maximum", "minimum")
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: partial(_of_tensor, name, function) for name, function in _OF_TENSOR.items()},
+    **{name: partial(_of_shape, name, function) for name, function in _OF_SHAPE.items()},
+    **{f"{name}_as": partial(_like, name, _OF_SHAPE[name]) for name in ("view", "reshape", "expand")},
+    **{name: partial(_arithmetic, name, function) for name, function in _UFUNCS.items()},
+    **{name: partial(_extreme, name) for name in ("max", "min")},
+    **{f"max_pool{dims}d": partial(_max_pool, f"max_pool{dims}d", dims) for dims in (1, 2)},
+    **{f"conv{dims}d": partial(_conv, f"conv{dims}d", f"Conv{dims}d") for dims in (1, 2)},
+    **{f"conv_transpose{n}d": partial(_conv, f"conv_transpose{n}d", f"ConvTranspose{n}d") for n in (1, 2)},
+    **dict.fromkeys(
+        ("cat", "concat", "concatenate"), lambda run, tensors, dim=0, axis=None: concatenate(run, tensors, dim, axis)
+    ),
+    **dict.fromkeys(("zeros", "ones", "empty", "rand", "randn"), _filled),
+    **dict.fromkeys(("zeros_like", "ones_like", "rand_like", "randn_like"), _filled_like),
+    **dict.fromkeys(("tensor", "as_tensor"), _from_numbers),
+    **dict.fromkeys(("Tensor", "FloatTensor"), _legacy_tensor),
+    **dict.fromkeys((*UNCHANGING, "contiguous", "detach", "type", "type_as", "Variable", "compile", "script"), _same),
+    **dict.fromkeys(("DataParallel", "DistributedDataParallel", "spectral_norm"), _same),
+    "full": lambda run, size, fill_value, **options: _filled(run, size=size),
+    "clone": lambda run, x: replace(x) if isinstance(x, Value) else x,
+    "checkpoint": lambda run, function, *args, **options: run.call(function, *args),
+    "weight_norm": _weight_norm,
+    **dict.fromkeys(("is_scripting", "is_tracing"), lambda run: False),
+    "stack": _stack,
+    "size": _size,
+    "Size": lambda run, lengths: tuple(run.iterate(lengths)),
+    "dim": lambda run, x: run.attribute(x, "ndim"),
+    "numel": lambda run, x: methods.product(run, run.attribute(x, "shape")),
+    "Parameter": _parameter,
+}
+FUNCTIONS = {name: Native(name, function) for name, function in _FUNCTIONS.items()}
