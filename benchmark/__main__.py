@@ -20,6 +20,7 @@ from data.trained import resnet
 from data.trained.sweep import bundled_photo
 
 Rows = Iterator[list[object]]
+PASTED = ROOT / "tests/fixtures/pasted"
 PANES = {
     "equivariance": "shifted-output",
     "pooling": "shifted-output",
@@ -129,6 +130,10 @@ def commands(folder: Path) -> Rows:
         *([name, folder / f"{layers}-layers", "--size", 224] for name in ("field", "shift") for layers in (50, 500)),
         ["field", folder / "500-layers", "--size", 4096],
         ["field", model],
+        *(["field", PASTED / f"{name}.txt"] for name in ("mnist_view", "resnet_bottleneck", "densenet")),
+        *(["field", PASTED / "wavenet.txt", "--size", length] for length in (16_000, 160_000)),
+        ["shift", "causal", "--size", 160_000],
+        ["shift", "resnet50", "--kernel", "blur", "--json"],
         ["shift", "small", "--image", photo, "--size", 128],
         ["classify", photo],
         ["export", "--site", folder / "site"],

@@ -195,6 +195,7 @@ def test_a_pasted_class_shows_its_problem_until_it_is_mended_and_outlives_a_relo
     lens.button("b").click()
     expect(table).to_contain_text("8×7×7")
     expect(lens.page.locator(".verdict")).to_contain_text("multiples of 2 px survive to b")
+    lens.page.wait_for_url(re.compile("layer=b"))
     lens.page.reload()
     expect(lens.summary).to_contain_text("r = 8 in b")
     lens.more()
