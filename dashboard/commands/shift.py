@@ -54,7 +54,8 @@ def run(arguments: Namespace) -> None:
             "stopped": survey.reading.stopped,
         })  # fmt: skip
     else:
-        print_table([row[: -1 if without_values else None] for row in [["Layer", "Map", *SHIFT_HEADS], *rows]])
+        table = [["Layer", "Map", *SHIFT_HEADS], *rows]
+        print_table([row[:-1] for row in table] if without_values else table)
         say(
             _counts(chosen) if isinstance(chosen, Comparison) else None,
             survival(network, chosen, loss),

@@ -36,14 +36,14 @@ _SMALL_DUCK = drawing("duck", (16, 16)).values
 _DENSE = Template.between(_SMALL_DUCK, np.full((16, 16), SKY / 100))
 
 
-def _notes(other: str, lost: str, seam: str) -> dict[str, Tree]:
+def _notes(other: str, lost: str, wrapped: str) -> dict[str, Tree]:
     """Per letter: moved, border, no twin, no twin for the wrapping, or stride."""
     here = [f" In the {other} map this same place reads ", slot(f"{other}-output"), "."]
     return {
         "m": el("span", "Its twin at ", slot("twin"), " has the same value.", *here),
         "b": el("span", "Its twin at ", slot("twin"), " differs: one of the two windows meets the border.", *here),
         "n": el("span", lost, *here),
-        "w": el("span", seam, *here),
+        "w": el("span", wrapped, *here),
         "s": el("span", "It has no twin: no window stops on the dotted place where its pixels lie.", *here),
     }
 
@@ -51,12 +51,12 @@ def _notes(other: str, lost: str, seam: str) -> dict[str, Tree]:
 _SHIFTED_NOTES = _notes(
     "original",
     "It is new: its twin would lie outside the original map.",
-    "It is new: its window spans the seam where the picture wraps.",
+    "It is new: it reads wrapped pixels, in a window that the original lacks.",
 )
 _ORIGINAL_NOTES = _notes(
     "shifted",
     "Its twin has moved off the edge of the shifted map.",
-    "It has no twin: the wrapping has parted its pixels.",
+    "It has no twin: after wrapping, no window holds just its pixels.",
 )
 
 
@@ -197,7 +197,9 @@ class Equivariance(KernelLesson):
             strong(f"{outputs.moved.sum()} of {total}"),
             f" outputs are the old ones, moved {direction(self.by)}",
             f" ({direction(outputs.move, '')} in cells)." if self.stride > 1 else ".",
-            f" {new} at the {'seam' if outputs.wrap else 'border'} {'is' if new == 1 else 'are'} new." if new else "",
+            f" {new} {'with wrapped pixels' if outputs.wrap else 'at the border'} {'is' if new == 1 else 'are'} new."
+            if new
+            else "",
             f" Because a window meets the border, {count(differ, 'twin pair')} came apart." if differ else "",
             in_place,
         )

@@ -11,8 +11,8 @@ import param
 from core.base import InputError, Pair
 from core.budget import SECOND, Budget, OverBudget
 from core.field import Unit, trace
-from core.geometry import Stage, local_sizes
-from core.shift import Comparison, Motion, compare, first_loss, motions, pay_to_compare
+from core.geometry import local_sizes
+from core.shift import Comparison, Motion, compare, motions, pay_to_compare
 from dashboard.frame import Frame
 from dashboard.lesson import OWN, Figure, Step, remembered
 from dashboard.lessons.common import (
@@ -26,26 +26,22 @@ from dashboard.lessons.common import (
     KernelLesson,
 )
 from dashboard.lessons.network_heat import heat_map, small_shifts
-from dashboard.lessons.network_views import Study, layer_maps, layer_table
-from dashboard.markup import Tree, control, el, legend, more, pane, part, readout, strong
-from dashboard.report import along_axes, shift_cells, survival, title
+from dashboard.lessons.network_views import Study, fits_a_browser, layer_maps, layer_table, remarks, verdict
+from dashboard.markup import control, el, legend, more, pane, part, readout, strong
+from dashboard.report import along_axes, title
 from dashboard.survey import Survey
-from dashboard.words import direction, extent
+from dashboard.words import extent
 from data.readers.networks import Design, from_onnx, from_text, read_size
 from data.readers.pictures import Picture, drawing
 from data.samples.kernels import KERNELS, Kernel, read_kernel
 from data.samples.presets import PRESETS, find_preset
 
 MAX_SIDE = 512
-MAX_MAP_CELLS, MAX_MAP_SIDE = 1024**2, 2**14
-MAX_TRACED_CELLS = 50_000_000
-MAX_TABLE_ENTRIES = 2_000_000
 VALUE_STEPS = 0.5 * SECOND
 """If one comparison would take more, the page shows geometry alone."""
 NO_KERNEL = "none"
 LAST_MAP = ""
 """No layer can have this name. `last` means the same, unless a layer is called that."""
-MOST_REMARKS = 4
 MAX_MODEL_BYTES = 200_000_000
 _OPEN_MODEL = el("upload", kind="model", label="Open ONNX")
 _HINT = "Type layers here, such as Conv2d(1, 1, 3).\nLeft empty, it keeps the model that is open."
@@ -241,7 +237,7 @@ class NetworkLesson(KernelLesson):
             **layer_table(study, moves, chosen),
             **heat_map(study, dict(self._changes()), self._by()),
             "summary:maps": study.summary(chosen),
-            "verdict": self._verdict(moves, chosen),
+            "verdict": verdict(study, moves, chosen),
         }
 
     def work(self) -> Generator[bool, None, None]:
@@ -251,14 +247,6 @@ class NetworkLesson(KernelLesson):
             comparisons = compare(study.network, study.stages, self.picture().values[None], by, self.fill)
             changes[by] = next(islice(comparisons, study.network.last_map, None)).change
             yield by == missing[-1]
-
-    def _verdict(self, moves: list[Motion], chosen: int) -> str:
-        network, move = self._survey().network, moves[chosen]
-        if not isinstance(move, Comparison):
-            return survival(network, move, first_loss(network, moves, chosen))
-        verdict, change = shift_cells(move)
-        question = f"Does {move.stage.node.name} follow a shift of {direction(move.by)}?"
-        return f"{question} {verdict.capitalize()}. Change in place: {change}."
 
     def _by(self) -> Pair:
         return 0 if self._survey().network.line_shaped else self.down, self.right
@@ -287,7 +275,7 @@ class NetworkLesson(KernelLesson):
         survey = Survey.of(design, size, Budget(SECOND * 2))
         if survey.network.last_map == 0:
             raise InputError(survey.reading.stopped or "The network has no spatial map to trace.")
-        if not _fits_a_browser(survey.stages):
+        if not fits_a_browser(survey.stages):
             raise InputError(f"At {extent(size)} this network is too large to trace on a page. {elsewhere}")
         return survey
 
@@ -320,7 +308,7 @@ class NetworkLesson(KernelLesson):
             "listing": self._design().listing or "",
             "size-text": along_axes(study.network, study.stages[0].size).replace("×", "x"),
             "weights": study.without_values or weights,
-            "remarks": _remarks([*reading.notes, *reading.problems]),
+            "remarks": remarks([*reading.notes, *reading.problems]),
             "notice": reading.stopped and f"Only the layers before this one are shown. {reading.stopped}",
         }
 
@@ -339,26 +327,3 @@ class NetworkLesson(KernelLesson):
     def _changes(self) -> dict[Pair, float]:
         """Filled in by `work`."""
         return {}
-
-
-def _fits_a_browser(stages: list[Stage]) -> bool:
-    """It is sent every layer's tables, and traces over every map."""
-    cells = [prod(stage.size) for stage in stages]
-    entries = sum(
-        n * axis.taps(side)
-        for stage in stages[1:]
-        for axis, n, side in zip(stage.node.layer.axes, stage.size, stages[stage.node.inputs[0]].size, strict=True)
-    )
-    longest = max(max(stage.size) for stage in stages)
-    return (
-        longest <= MAX_MAP_SIDE
-        and max(cells) <= MAX_MAP_CELLS
-        and sum(cells) <= MAX_TRACED_CELLS
-        and entries <= MAX_TABLE_ENTRIES
-    )
-
-
-def _remarks(sentences: list[str]) -> Tree:
-    left_out = len(sentences) - MOST_REMARKS
-    shown = [*sentences[:MOST_REMARKS], f"And {left_out} more."] if left_out > 1 else sentences
-    return el("div", *(el("p.notice.problem", sentence) for sentence in shown), role="status", data_readout="remarks")

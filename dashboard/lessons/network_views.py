@@ -1,4 +1,4 @@
-"""The parts of the network lesson's frame: its maps and its table."""
+"""The parts of the network lesson's frame: its maps, its table and its sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from core.base import Pair
 from core.geometry import Stage
 from core.layers import Conv, Join, Pad, Pointwise
 from core.network import Network, Node, ancestors
-from core.shift import Comparison, Motion
+from core.shift import Comparison, Motion, first_loss
 from dashboard.frame import Frame, Scale, graph, map_parts, operation, planes, signed, twin, weighted_sum
 from dashboard.lessons.common import twin_tables
 from dashboard.markup import Tree, choose, el, slot, strong, table
@@ -25,11 +25,16 @@ from dashboard.report import (
     parameter_total,
     recurrence,
     shift_cells,
+    survival,
     title,
 )
-from dashboard.words import count
+from dashboard.words import count, direction
 from data.samples.kernels import Kernel
 
+MAX_MAP_CELLS, MAX_MAP_SIDE = 1024**2, 2**14
+MAX_TRACED_CELLS = 50_000_000
+MAX_TABLE_ENTRIES = 2_000_000
+MOST_REMARKS = 4
 MOST_PLANES = 5
 SPELLED_OUT_CELLS = 64 * 64
 """A map under the stack's other layers is sent for their arithmetic only up to this size."""
@@ -156,3 +161,35 @@ def layer_table(study: Study, moves: Sequence[Motion], chosen: int) -> Frame:
         "table": table("Every layer of the network", ["Layer", *GEOMETRY_HEADS, *SHIFT_HEADS], rows, ".layers"),
         "summary:table": " ".join(filter(None, sentences)),
     }
+
+
+def verdict(study: Study, moves: list[Motion], chosen: int) -> str:
+    move = moves[chosen]
+    if not isinstance(move, Comparison):
+        return survival(study.network, move, first_loss(study.network, moves, chosen))
+    answer, change = shift_cells(move)
+    question = f"Does {move.stage.node.name} follow a shift of {direction(move.by)}?"
+    return f"{question} {answer.capitalize()}. Change in place: {change}."
+
+
+def fits_a_browser(stages: list[Stage]) -> bool:
+    """It is sent every layer's tables, and traces over every map."""
+    cells = [prod(stage.size) for stage in stages]
+    entries = sum(
+        n * axis.taps(side)
+        for stage in stages[1:]
+        for axis, n, side in zip(stage.node.layer.axes, stage.size, stages[stage.node.inputs[0]].size, strict=True)
+    )
+    longest = max(max(stage.size) for stage in stages)
+    return (
+        longest <= MAX_MAP_SIDE
+        and max(cells) <= MAX_MAP_CELLS
+        and sum(cells) <= MAX_TRACED_CELLS
+        and entries <= MAX_TABLE_ENTRIES
+    )
+
+
+def remarks(sentences: list[str]) -> Tree:
+    left_out = len(sentences) - MOST_REMARKS
+    shown = [*sentences[:MOST_REMARKS], f"And {left_out} more."] if left_out > 1 else sentences
+    return el("div", *(el("p.notice.problem", sentence) for sentence in shown), role="status", data_readout="remarks")

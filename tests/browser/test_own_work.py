@@ -223,4 +223,4 @@ def test_a_wrapped_output_is_traced_to_its_twin(visit):
     lens.hover("shifted-output", 7, 3)
     expect(lens.unit).to_contain_text("twin at row 7, column 23 has the same value")
     lens.hover("shifted-output", 7, 10)
-    expect(lens.unit).to_contain_text("spans the seam")
+    expect(lens.unit).to_contain_text("reads wrapped pixels")

@@ -173,6 +173,16 @@ def test_the_input_size_comes_from_the_text_where_it_shows_one(text, size):
     assert Listing(text).size == size
 
 
+def test_a_side_of_length_one_stays_a_side_through_a_reshape():
+    network = listed(module("return F.pad(x[:, :, 0].unsqueeze(2), (0, 0, 2, 0))"), (4, 5))
+    assert lay_out(network, (4, 5))[network.last_map].size == (3, 5)
+
+
+@pytest.mark.parametrize(("dim", "pixels"), [(1, 1), (2, 4), (-1, 5)])
+def test_softmax_reads_along_its_axis(dim, pixels):
+    assert fields(listed(f"Softmax(dim={dim})", (4, 5)), (4, 5))[1, 1].count() == pixels
+
+
 def test_pixel_unshuffle_reads_its_block():
     seen = fields(listed("PixelUnshuffle(2)", (4, 4)), (4, 4))
     assert np.argwhere(seen[1, 0].mask()).tolist() == [[2, 0], [2, 1], [3, 0], [3, 1]]

@@ -6,7 +6,8 @@ from typing import Any
 from core.base import InputError
 from data.readers.listing.python.statements import required
 from data.readers.listing.python.values import Class, Function, Instance, Unknown
-from data.readers.listing.pytorch.modules import MODULE, SEQUENTIAL, is_module, named_modules
+from data.readers.listing.pytorch.containers import SEQUENTIAL
+from data.readers.listing.pytorch.modules import MODULE, is_module, named_modules
 from data.readers.listing.script import Made, Script
 
 NO_LAYERS = "The listing has no spatial layers. Try Conv2d(1, 1, 3)."
@@ -61,8 +62,9 @@ def _listed(script: Script) -> tuple[Instance, list[str]]:
         used = named_modules(script, chain)
         if unused := [made for made in _roots(script) if made.value not in used]:
             raise _no_order(unused[0])
-    chained = not is_listing and items[0].statement is not items[-1].statement
-    return chain, ["The modules that stand on lines of their own are read as one chain."] * chained
+    if is_listing or items[0].statement is items[-1].statement:
+        return chain, []
+    return chain, ["The modules that stand on lines of their own are read as one chain."]
 
 
 def _roots(script: Script) -> list[Made]:

@@ -1,23 +1,21 @@
 """The top level of a pasted file, which also loads data, trains and plots.
 
-A statement there that cannot be followed is passed over, and whatever it might have changed becomes unknown.
-If it might have made layers, the text is in doubt.
+A statement there that cannot be followed is passed over. If it might have made layers, the text is in doubt.
 """
 
 import ast
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from core.base import InputError
 from core.budget import Budget
-from data.readers.listing.python.methods import MUTATING
+from data.readers.listing.passing import pass_over
 from data.readers.listing.python.statements import Exit, Interpreter
-from data.readers.listing.python.values import Class, Function, Instance, Partial, Scope, Unknown, describe
+from data.readers.listing.python.values import Class, Function, Instance, Partial, Scope, Unfollowed, Unknown, describe
 from data.readers.listing.pytorch import library
-from data.readers.listing.pytorch.modules import MODULE, is_module, members
+from data.readers.listing.pytorch.containers import members
+from data.readers.listing.pytorch.modules import MODULE, is_module
 from data.readers.listing.pytorch.tensors import Value
 from data.readers.listing.text import Program
 from data.readers.tracing.tensor import Shape
@@ -160,40 +158,13 @@ class Script(Interpreter):
                 self.strays.append(self.unknown(f"expected a layer, such as ReLU(), but found {describe(value)}"))
 
     def _pass_over(self, statement: ast.stmt, scope: Scope, error: InputError) -> None:
-        reason = str(error).partition(" To use ONNX")[0].rstrip(".")
-        unknown = Unknown(f"cannot follow this statement ({reason})", statement.lineno)
-        at_top, self.at_top = self.at_top, False
-        self.tick(len(self._walk(statement)) // 4)
-        for node in self._walk(statement):
-            with suppress(InputError, LookupError, TypeError):
-                for changed in self._changed_by(node, scope):
-                    self._spoil(self.evaluate(changed, scope) if _is_plain(changed) else None, unknown)
-                if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store) and _is_plain(node):
-                    self.assign(node, unknown, scope)
-        self.at_top = at_top
-
-    def _changed_by(self, node: ast.AST, scope: Scope) -> Iterator[ast.expr]:
-        """The containers that a node may change in place."""
-        match node:
-            case ast.Subscript(container, _, ast.Store() | ast.Del()):
-                yield container
-            case ast.Call(ast.Attribute(owner, method)) if method in (*MUTATING, "add_module"):
-                yield owner
-            case ast.Call(ast.Name(name), args) if scope.holder(name) and isinstance(
-                self.evaluate(node.func, scope), Function
-            ):
-                yield from (each for each in args if _is_plain(each) and isinstance(self.evaluate(each, scope), list))
-
-    def _spoil(self, container: Any, unknown: Unknown) -> None:
-        match container:
-            case list():
-                self.tick(len(container) // 4)
-                container[:] = [unknown] * (len(container) + 1)
-            case dict():
-                self.tick(len(container) // 4)
-                container.update(dict.fromkeys(container, unknown))
-            case Instance():
-                container.attributes["forward"] = unknown
+        cause = error.fault if isinstance(error, Unfollowed) else str(error)
+        unknown = Unknown(f"cannot follow this statement ({cause[:200].rstrip('.')})", statement.lineno)
+        self.at_top = False
+        try:
+            pass_over(self, self._walk(statement), scope, unknown)
+        finally:
+            self.at_top = True
 
     def _walk(self, node: ast.AST) -> list[ast.AST]:
         if node not in self._walks:
@@ -231,11 +202,6 @@ def _leaves(node: ast.AST) -> bool:
 
 def _is_text(statement: ast.Expr) -> bool:
     return isinstance(statement.value, ast.Constant) and isinstance(statement.value.value, str)
-
-
-def _is_plain(node: ast.expr) -> bool:
-    """A name or a dotted name, which can be looked up without doing anything."""
-    return isinstance(node, ast.Name) or (isinstance(node, ast.Attribute) and _is_plain(node.value))
 
 
 def _is_chore(node: ast.expr) -> bool:

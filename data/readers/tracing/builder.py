@@ -21,6 +21,8 @@ class Builder(ABC):
     def __init__(self, size: Pair, batch: int, line_shaped: bool, budget: Budget) -> None:
         self.nodes, self.sizes = [INPUT], [size]
         self.batch, self.line_shaped, self.budget = batch, line_shaped, budget
+        self.rank = 3 if line_shaped else 4
+        self.usual_places = (None, Place(2)) if line_shaped else (Place(2), Place(3))
         self._shown = {0}
         """The nodes that are maps, as opposed to the flat layers of a head."""
         self._channels: dict[int, int | None] = {}
@@ -36,7 +38,7 @@ class Builder(ABC):
 
     def flat(self, x: Tensor) -> bool:
         """Whether rows and columns have been merged with each other or with channels, or dropped."""
-        squeezed = len(x.shape) < 4 - self.line_shaped
+        squeezed = len(x.shape) < self.rank
         return len(set(x.spatial)) < max(len(x.spatial), 1) or any(
             x.shape[place.axis] != n * place.run or (squeezed and place.run > 1)
             for place, n in zip(x.places, self.size(x), strict=True)

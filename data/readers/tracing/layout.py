@@ -32,7 +32,18 @@ def reshape(net: Builder, x: Tensor, shape: Shape) -> Tensor:
         raise Refusal("it splits rows or columns over several axes")
 
     places = (moved(place, n) if place and n > 1 else None for place, n in zip(x.places, net.size(x), strict=True))
-    return replace(x, shape=shape, places=tuple(places))
+    return _in_usual_places(net, replace(x, shape=shape, places=tuple(places)))
+
+
+def _in_usual_places(net: Builder, x: Tensor) -> Tensor:
+    """A side of length 1 could lie on any axis of length 1. Where the usual one fits, it lies there."""
+    usual = net.usual_places
+    if len(x.shape) != net.rank:
+        return x
+    for own, place, n in zip(x.places, usual, net.size(x), strict=True):
+        if place and not (own in (place, None) and x.shape[place.axis] == n):
+            return x
+    return replace(x, places=usual)
 
 
 def repeat(x: Tensor, shape: Shape) -> Tensor:

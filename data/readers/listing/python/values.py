@@ -22,7 +22,8 @@ class Unfollowed(InputError):
 
     def __init__(self, reason: str, line: int, kind: str | None = None) -> None:
         where = f"Line {line}, {kind}" if kind else f"Line {line}"
-        super().__init__(f"{where}: {reason}{'' if reason.endswith('?') else '.'} To use ONNX instead: {EXPORT}")
+        self.fault = f"{where}: {reason}{'' if reason.endswith('?') else '.'}"
+        super().__init__(f"{self.fault} To use ONNX instead: {EXPORT}")
 
 
 @dataclass(frozen=True, eq=False)

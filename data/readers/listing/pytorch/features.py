@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import prod, sqrt
 from typing import Any
 
+from core.layers import AvgPool
 from core.smallest import Fit
 from data.readers.listing.pytorch.arguments import axis_of, count, switch
 from data.readers.listing.pytorch.shapes import flatten
@@ -107,7 +108,10 @@ def across_channels(net: Tracer, x: Tensor, /, size: Any, alpha: Any = 1e-4, bet
 def softmax(net: Tracer, x: Tensor, /, dim: Any = None) -> Tensor:
     usual = 0 if len(x.shape) in (1, 3) else 1
     axis = axis_of(x, usual if dim is None else dim)
-    return net.unvalued(mixing.normalize(net, net.site.kind, x, [] if net.size(x) == (1, 1) else [axis]))
+    if axis in x.spatial and not net.flat(x) and not net.line_shaped:  # along each row, or each column
+        totals = net.note(mixing.reduce(net, "sum", AvgPool, x, [axis], keep=True))
+        return net.unvalued(mixing.join(net, net.site.kind, [x, totals]))
+    return net.unvalued(mixing.normalize(net, net.site.kind, x, [axis]))
 
 
 def unit_length(net: Tracer, x: Tensor, /, p: Any = 2, dim: Any = 1, eps: Any = 1e-12) -> Tensor:

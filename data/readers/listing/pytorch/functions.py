@@ -4,7 +4,6 @@ import ast
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,14 @@ import numpy as np
 from core.layers import AvgPool, MaxPool
 from data.readers.listing.python import methods
 from data.readers.listing.python.objects import Machine
-from data.readers.listing.python.values import Instance, Native, Unknown, settled
+from data.readers.listing.python.values import Instance, Native, settled
 from data.readers.listing.pytorch import features, shapes, windows
 from data.readers.listing.pytorch.activations import POINTWISE
 from data.readers.listing.pytorch.arguments import axis_of, count
+from data.readers.listing.pytorch.creation import CREATING
 from data.readers.listing.pytorch.layers import APPLIED, Apply, activation, bound, with_indices
 from data.readers.listing.pytorch.modules import UNCHANGING
-from data.readers.listing.pytorch.tensors import OPERATORS, Value, Weights, apply, combine, concatenate, constant
+from data.readers.listing.pytorch.tensors import OPERATORS, Value, apply, combine, concatenate
 from data.readers.listing.pytorch.tracer import Site, Tracer
 from data.readers.tracing import mixing
 from data.readers.tracing.tensor import Refusal, Tensor
@@ -88,10 +88,14 @@ def _extreme(name: str, run: Machine, input: Any, *args: Any, **kwargs: Any) -> 
     return with_indices(run, out) if args or kwargs else out
 
 
-def _arithmetic(name: str, function: Callable[..., Any], run: Machine, *operands: Any) -> Any:
-    if len(operands) != function.nin:  # type: ignore[attr-defined]
+def _arithmetic(name: str, function: np.ufunc, run: Machine, *operands: Any) -> Any:
+    if len(operands) != function.nin:
         raise run.refusal(f"cannot follow these arguments of {name}")
     return combine(run, name, function, operands)
+
+
+def _cat(run: Machine, tensors: Any, dim: Any = 0, axis: Any = None) -> Any:
+    return concatenate(run, tensors, dim if axis is None else axis)
 
 
 def _stack(run: Machine, tensors: Any, dim: Any = 0) -> Any:
@@ -101,35 +105,6 @@ def _stack(run: Machine, tensors: Any, dim: Any = 0) -> Any:
 def _size(run: Machine, x: Any, dim: Any = None) -> Any:
     shape = run.attribute(x, "shape")
     return shape if dim is None else run.item(shape, dim)
-
-
-def _filled(run: Machine, /, *lengths: Any, size: Any = None, **options: Any) -> Any:
-    """`zeros`, `randn` and the like."""
-    given = lengths if size is None else (size,)
-    whole_shape_unknown = len(given) == 1 and isinstance(given[0], Unknown)
-    return given[0] if whole_shape_unknown and size is not None else constant(run, shapes.lengths(given))
-
-
-def _from_numbers(run: Machine, data: Any, *args: Any, **options: Any) -> Any:
-    if isinstance(data, Value | Unknown):
-        return data
-    shape: list[int] = []
-    while isinstance(data, list | tuple) and data and len(shape) < 8:
-        shape.append(len(data))
-        data = data[0]
-    return constant(run, shape) if isinstance(data, int | float) else run.unknown("cannot follow this tensor's shape")
-
-
-def _legacy_tensor(run: Machine, *args: Any) -> Any:
-    return _from_numbers(run, *args) if args and isinstance(args[0], list) else _filled(run, *args)
-
-
-def _filled_like(run: Machine, x: Any, /, *args: Any, **options: Any) -> Any:
-    return constant(run, x.tensor.shape) if isinstance(x, Value) else x
-
-
-def _parameter(run: Machine, data: Any, requires_grad: Any = True) -> Any:
-    return Value(data.net, data.tensor, Weights(prod(data.tensor.shape))) if isinstance(data, Value) else data
 
 
 def _weight_norm(run: Machine, module: Any, name: Any = "weight", dim: Any = 0) -> Any:
@@ -148,7 +123,7 @@ def _same(run: Machine, value: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _layer_norm(
     net: Tracer, x: Tensor, /, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: Any = 1e-5
 ) -> Tensor:
-    net.site = replace(net.site, module=weight)
+    net.site = replace(net.site, weights=weight.weights if isinstance(weight, Value) else None)
     return features.layer_norm(net, x, normalized_shape, eps, weight is not None, bias is not None)
 
 
@@ -157,69 +132,92 @@ def _gated(net: Tracer, x: Tensor, /, dim: Any = -1) -> Tensor:
     half, _ = shapes.chunk(net, x, 2, dim)
     if axis_of(x, dim) in x.spatial:
         raise Refusal("it gates one half of the map by the other")
+    if x.shape[axis_of(x, dim)] % 2:
+        net.problem("glu needs an even count of channels")
     return net.unvalued(mixing.pointwise(net, net.site.kind, half))
+
+
+def _clamp(min: Any = None, max: Any = None) -> Any:
+    return partial(np.clip, a_min=min, a_max=max)
 
 
 def _dropout(p: Any = 0.5, training: Any = True, inplace: Any = False) -> Any:
     return np.asarray
 
 
-_AS_LAYERS = {
-    **{f"{name}{dims}d": f"{layer}{dims}d" for dims in (1, 2) for name, layer in
-       {"avg_pool": "AvgPool", "adaptive_avg_pool": "AdaptiveAvgPool", "adaptive_max_pool": "AdaptiveMaxPool"}.items()},
-    **{name.lower(): name for name in POINTWISE if not name.startswith(("Identity", "PReLU", "Softmax"))},
-    **{"leaky_relu": "LeakyReLU", "softmax": "Softmax", "log_softmax": "LogSoftmax", "interpolate": "Upsample"},
-    **{"upsample": "Upsample", "pixel_shuffle": "PixelShuffle", "pixel_unshuffle": "PixelUnshuffle"},
+_LAYER_NAMES = {
+    "avg_pool1d": "AvgPool1d",
+    "avg_pool2d": "AvgPool2d",
+    "adaptive_avg_pool1d": "AdaptiveAvgPool1d",
+    "adaptive_avg_pool2d": "AdaptiveAvgPool2d",
+    "adaptive_max_pool1d": "AdaptiveMaxPool1d",
+    "adaptive_max_pool2d": "AdaptiveMaxPool2d",
+    "interpolate": "Upsample",
+    "upsample": "Upsample",
+    "pixel_shuffle": "PixelShuffle",
+    "pixel_unshuffle": "PixelUnshuffle",
     "local_response_norm": "LocalResponseNorm",
-}  # fmt: skip
+    "leaky_relu": "LeakyReLU",
+    "softmax": "Softmax",
+    "log_softmax": "LogSoftmax",
+    **{name.lower(): name for name in POINTWISE if name != "PReLU"},
+}
+"""Functions whose arguments are those of a layer."""
+_CONVOLUTIONS = {
+    "conv1d": "Conv1d",
+    "conv2d": "Conv2d",
+    "conv_transpose1d": "ConvTranspose1d",
+    "conv_transpose2d": "ConvTranspose2d",
+}
 _REDUCTIONS = {name: partial(_reduce, name) for name in ("mean", "sum", "amax", "amin", "std", "var", "argmax")}
 _OF_TENSOR: dict[str, Apply] = {
-    **{name: APPLIED[layer] for name, layer in _AS_LAYERS.items()},
-    **{name: getattr(shapes, name) for name in ("flatten", "unflatten", "squeeze", "unsqueeze", "transpose")},
-    **dict.fromkeys(("dropout", "dropout1d", "dropout2d"), activation(_dropout)),
-    **dict.fromkeys(("clamp", "clip"), activation(lambda min=None, max=None: partial(np.clip, a_min=min, a_max=max))),
+    **{name: APPLIED[layer] for name, layer in _LAYER_NAMES.items()},
     **_REDUCTIONS,
-    "glu": _gated,
+    **dict.fromkeys(("dropout", "dropout1d", "dropout2d"), activation(_dropout)),
+    **dict.fromkeys(("clamp", "clip"), activation(_clamp)),
+    "flatten": shapes.flatten,
+    "unflatten": shapes.unflatten,
+    "squeeze": shapes.squeeze,
+    "unsqueeze": shapes.unsqueeze,
+    "transpose": shapes.transpose,
     "chunk": shapes.chunk,
     "split": shapes.split,
     "pad": windows.pad,
     "normalize": features.unit_length,
     "layer_norm": _layer_norm,
+    "glu": _gated,
 }
-_OF_SHAPE = {"view": shapes.view, "reshape": shapes.view, "permute": shapes.permute}
-_OF_SHAPE |= {"expand": shapes.expand, "repeat": shapes.repeat}
-_UFUNCS = dict(OPERATORS.values()) | {
-    name: getattr(np, name)
-    for name in ("abs", "sqrt", "square", "exp", "log", "log1p", "sin", "cos", "maximum", "minimum")
+_OF_SHAPE = {
+    "view": shapes.view,
+    "reshape": shapes.view,
+    "permute": shapes.permute,
+    "expand": shapes.expand,
+    "repeat": shapes.repeat,
 }
+_AS_IN_NUMPY = ("abs", "sqrt", "square", "exp", "log", "log1p", "sin", "cos", "maximum", "minimum")
+_ARITHMETIC: dict[str, Any] = dict(OPERATORS.values()) | {name: getattr(np, name) for name in _AS_IN_NUMPY}
+_WRAPPERS = ("Variable", "compile", "script", "DataParallel", "DistributedDataParallel", "spectral_norm")
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **CREATING,
     **{name: partial(_of_tensor, name, function) for name, function in _OF_TENSOR.items()},
     **{name: partial(_of_shape, name, function) for name, function in _OF_SHAPE.items()},
     **{f"{name}_as": partial(_like, name, _OF_SHAPE[name]) for name in ("view", "reshape", "expand")},
-    **{name: partial(_arithmetic, name, function) for name, function in _UFUNCS.items()},
-    **{name: partial(_extreme, name) for name in ("max", "min")},
-    **{f"max_pool{dims}d": partial(_max_pool, f"max_pool{dims}d", dims) for dims in (1, 2)},
-    **{f"conv{dims}d": partial(_conv, f"conv{dims}d", f"Conv{dims}d") for dims in (1, 2)},
-    **{f"conv_transpose{n}d": partial(_conv, f"conv_transpose{n}d", f"ConvTranspose{n}d") for n in (1, 2)},
-    **dict.fromkeys(
-        ("cat", "concat", "concatenate"), lambda run, tensors, dim=0, axis=None: concatenate(run, tensors, dim, axis)
-    ),
-    **dict.fromkeys(("zeros", "ones", "empty", "rand", "randn"), _filled),
-    **dict.fromkeys(("zeros_like", "ones_like", "rand_like", "randn_like"), _filled_like),
-    **dict.fromkeys(("tensor", "as_tensor"), _from_numbers),
-    **dict.fromkeys(("Tensor", "FloatTensor"), _legacy_tensor),
-    **dict.fromkeys((*UNCHANGING, "contiguous", "detach", "type", "type_as", "Variable", "compile", "script"), _same),
-    **dict.fromkeys(("DataParallel", "DistributedDataParallel", "spectral_norm"), _same),
-    "full": lambda run, size, fill_value, **options: _filled(run, size=size),
+    **{name: partial(_arithmetic, name, function) for name, function in _ARITHMETIC.items()},
+    **{name: partial(_conv, name, layer) for name, layer in _CONVOLUTIONS.items()},
+    **dict.fromkeys(("cat", "concat", "concatenate"), _cat),
+    **dict.fromkeys((*UNCHANGING, *_WRAPPERS, "contiguous", "detach", "type", "type_as"), _same),
+    **dict.fromkeys(("is_scripting", "is_tracing"), lambda run: False),
+    "max_pool1d": partial(_max_pool, "max_pool1d", 1),
+    "max_pool2d": partial(_max_pool, "max_pool2d", 2),
+    "max": partial(_extreme, "max"),
+    "min": partial(_extreme, "min"),
+    "stack": _stack,
     "clone": lambda run, x: replace(x) if isinstance(x, Value) else x,
     "checkpoint": lambda run, function, *args, **options: run.call(function, *args),
     "weight_norm": _weight_norm,
-    **dict.fromkeys(("is_scripting", "is_tracing"), lambda run: False),
-    "stack": _stack,
     "size": _size,
     "Size": lambda run, lengths: tuple(run.iterate(lengths)),
     "dim": lambda run, x: run.attribute(x, "ndim"),
     "numel": lambda run, x: methods.product(run, run.attribute(x, "shape")),
-    "Parameter": _parameter,
 }
 FUNCTIONS = {name: Native(name, function) for name, function in _FUNCTIONS.items()}

@@ -6,11 +6,12 @@ from typing import Any
 
 from data.readers.listing.python.standard import standard
 from data.readers.listing.python.values import Unknown
+from data.readers.listing.pytorch.containers import CONTAINERS
 from data.readers.listing.pytorch.functions import FUNCTIONS
 from data.readers.listing.pytorch.layers import LAYERS, ZHANGS_BLURPOOL
-from data.readers.listing.pytorch.modules import CONTAINERS
 
 CLASSES = LAYERS | CONTAINERS
+_BY_LOWER_CASE = {name.lower(): name for name in CLASSES}
 WORDS = ("same", "valid", "zeros", "reflect", "replicate", "circular", "nearest", "linear", "bilinear", "bicubic")
 """A printed module leaves the quotes off these."""
 _TORCH = re.compile(
@@ -50,9 +51,6 @@ def unknown_result(callee: Unknown, line: int) -> Unknown:
     if name[0].isupper() or (name.lower() in _BY_LOWER_CASE and "." not in (callee.path or "")):
         return Unknown(_unknown_layer(name), line, kind=name)
     return Unknown(callee.reason, line)
-
-
-_BY_LOWER_CASE = {name.lower(): name for name in CLASSES}
 
 
 def _unknown_layer(name: str) -> str:

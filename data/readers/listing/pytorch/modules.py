@@ -1,18 +1,14 @@
-"""`nn.Module`, PyTorch's containers, and our own four for paths that part and meet."""
+"""`nn.Module`: how modules hold one another, and what each is called."""
 
 import ast
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 from core.base import InputError
 from data.readers.listing.python.objects import Machine
 from data.readers.listing.python.values import Class, Function, Instance, Native, Unknown, describe, settled
-from data.readers.listing.pytorch.tensors import Value, combine, concatenate
-from data.readers.listing.pytorch.tracer import Site
+from data.readers.listing.pytorch.tensors import Value
 
 UNCHANGING = ("to", "cuda", "cpu", "eval", "train", "float", "double", "half", "requires_grad_")
 
@@ -67,7 +63,7 @@ def _key(run: Machine, name: Any) -> str:
     return str(name)
 
 
-def _add(run: Machine, module: Any, name: Any, child: Any) -> None:
+def add_child(run: Machine, module: Any, name: Any, child: Any) -> None:
     if not (is_module(child) or isinstance(child, Unknown) or child is None):
         raise InputError(f"Line {run.line}: expected a layer, such as ReLU(), but found {describe(child)}.")
     module = module_of(run, module)
@@ -100,88 +96,13 @@ def _apply(run: Machine, module: Any, function: Any) -> Any:
     return module
 
 
-def _children(run: Machine, module: Any) -> dict[str, Any]:
+def children_of(run: Machine, module: Any) -> dict[str, Any]:
     children = module_of(run, module).children
     run.tick(len(children) // 4)
     return children
 
 
-def members(items: Any, run: Machine) -> Iterator[tuple[str | None, Any]]:
-    """The layers in a container's arguments, which a listing may nest and label freely."""
-    for item in run.iterate(items):
-        match item:
-            case dict():
-                yield from item.items()
-            case (str(label), Instance() | Unknown() as layer):
-                yield label, layer
-            case tuple() | list():
-                yield from members(item, run)
-            case _:
-                yield None, item
-
-
-def _extend(run: Machine, module: Any, items: Any = None) -> Any:
-    for label, layer in members(() if items is None else [items] if isinstance(items, dict) else items, run):
-        _add(run, module, label or str(len(module_of(run, module).children)), layer)
-    return module
-
-
-def _hold(run: Machine, module: Any, /, *layers: Any, **kwargs: Any) -> None:
-    if kwargs:
-        raise InputError(
-            f"Line {run.line}, {module.cls.name}: unknown argument '{min(kwargs)[:40]}'; it takes only layers."
-        )
-    _extend(run, module, layers)
-
-
-def _as_printed(run: Machine, module: Any, /, *layers: Any, **kwargs: Any) -> None:
-    """torchvision's block, which prints its layers."""
-    if kwargs or any(isinstance(each, int) for each in layers):
-        raise run.refusal(f"{module.cls.name} is followed only as it is printed")
-    _hold(run, module, *layers)
-
-
-def _insert(run: Machine, module: Any, index: Any, layer: Any) -> None:
-    layers = list(_children(run, module).values())
-    layers.insert(settled(index), layer)
-    module.children.clear()
-    _extend(run, module, layers)
-
-
-def _item(run: Machine, module: Any, index: Any) -> Any:
-    found = run.item(list(_children(run, module).values()), index)
-    if not isinstance(found, list):
-        return found
-    return run.call(SEQUENTIAL, *found) if SEQUENTIAL in module.cls.lineage else run.call(MODULE_LIST, found)
-
-
-def _chain(run: Machine, module: Any, x: Any) -> Any:
-    for layer in list(_children(run, module).values()):
-        x = run.call(layer, x)
-    return x
-
-
-def _paths(run: Machine, module: Any, /, *paths: Any, **kwargs: Any) -> None:
-    """A path of several layers may be a tuple or a list."""
-    if len(paths) == 1 and isinstance(paths[0], tuple | list):
-        paths = tuple(paths[0])
-    _hold(run, module, *(run.call(SEQUENTIAL, p) if isinstance(p, tuple | list) else p for p in paths), **kwargs)
-
-
-def _meet(with_input: bool, adding: bool, run: Machine, module: Any, x: Any) -> Any:
-    layers, site = list(_children(run, module).values()), Site(module.cls.name, module.line, module)
-    if not layers:
-        raise InputError(f"{site}: it holds no layers.")
-    if not isinstance(x, Value):
-        return x
-    if with_input:
-        ends = [x, _chain(run, module, Value(x.net, x.tensor))]
-    else:
-        ends = [run.call(layer, Value(x.net, x.tensor)) for layer in layers]
-    return combine(run, site.kind, np.add, ends, site) if adding else concatenate(run, ends, 1, site=site)
-
-
-def _class(name: str, base: Class | None, **methods: Callable[..., Any]) -> Class:
+def native_class(name: str, base: Class | None, **methods: Callable[..., Any]) -> Class:
     return Class(name, (base,) if base else (), {key: Native(key, method) for key, method in methods.items()})
 
 
@@ -189,19 +110,19 @@ def _nothing(run: Machine, /, *args: Any, **kwargs: Any) -> None:
     return None
 
 
-MODULE = _class(
+MODULE = native_class(
     "Module",
     None,
     __init__=_nothing,
     __call__=_call,
     __setattr__=_set_attribute,
-    add_module=_add,
-    register_module=_add,
+    add_module=add_child,
+    register_module=add_child,
     register_buffer=lambda run, module, name, tensor, persistent=True: _set_attribute(run, module, name, tensor),
     register_parameter=_set_attribute,
     apply=_apply,
-    children=lambda run, module: [each for each in dict.fromkeys(_children(run, module).values()) if each],
-    named_children=lambda run, module: list(_children(run, module).items()),
+    children=lambda run, module: [each for each in dict.fromkeys(children_of(run, module).values()) if each],
+    named_children=lambda run, module: list(children_of(run, module).items()),
     modules=lambda run, module: list(named_modules(run, module_of(run, module))),
     named_modules=lambda run, module: [
         (path, each) for each, path in named_modules(run, module_of(run, module)).items()
@@ -211,41 +132,3 @@ MODULE = _class(
     **dict.fromkeys(UNCHANGING, lambda run, module, /, *args, **kwargs: module),
 )
 MODULE.members["training"] = False
-_CONTAINER = _class(
-    "Container",
-    MODULE,
-    __len__=lambda run, module: len(_children(run, module)),
-    __iter__=lambda run, module: list(_children(run, module).values()),
-    __getitem__=_item,
-    __setitem__=lambda run, module, index, layer: _add(
-        run, module, run.item(list(_children(run, module)), index), layer
-    ),
-    __iadd__=_extend,
-    append=lambda run, module, layer: _extend(run, module, [layer]),
-    extend=_extend,
-    insert=_insert,
-)
-SEQUENTIAL = _class("Sequential", _CONTAINER, __init__=_hold, forward=_chain)
-MODULE_LIST = _class("ModuleList", _CONTAINER, __init__=lambda run, module, modules=None: _extend(run, module, modules))
-CONTAINERS = {
-    "Module": MODULE,
-    "Sequential": SEQUENTIAL,
-    "Conv2dNormActivation": _class("Conv2dNormActivation", SEQUENTIAL, __init__=_as_printed),
-    "ModuleList": MODULE_LIST,
-    "ModuleDict": _class(
-        "ModuleDict",
-        _CONTAINER,
-        __init__=lambda run, module, modules=None: _extend(run, module, modules),
-        __iter__=lambda run, module: list(_children(run, module)),
-        __getitem__=lambda run, module, key: run.item(_children(run, module), key),
-        __setitem__=_add,
-        update=_extend,
-        keys=lambda run, module: list(_children(run, module)),
-        values=lambda run, module: list(_children(run, module).values()),
-        items=lambda run, module: list(_children(run, module).items()),
-    ),
-    "Residual": _class("Residual", MODULE, __init__=_hold, forward=partial(_meet, True, True)),
-    "Skip": _class("Skip", MODULE, __init__=_hold, forward=partial(_meet, True, False)),
-    "Parallel": _class("Parallel", MODULE, __init__=_paths, forward=partial(_meet, False, True)),
-    "Concat": _class("Concat", MODULE, __init__=_paths, forward=partial(_meet, False, False)),
-}

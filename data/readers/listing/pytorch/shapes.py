@@ -52,18 +52,13 @@ def view(net: Tracer, x: Tensor, /, *shape: Any) -> Tensor:
     if loose:
         target[loose[0]] = max(entries // prod(n for i, n in enumerate(target) if i not in loose), 1)
     if prod(target) != entries:
-        if x.spatial and net.size(x) != (1, 1):
-            raise ValueError(f"each picture's {_per_picture(net, x)} numbers do not fill the shape that it asks for")
-        if known(entries // net.batch):
-            net.problem(
-                f"{net.site.kind} asks for {prod(target) // net.batch:,} numbers and gets {_per_picture(net, x)}"
-            )
+        have, want = known(entries // net.batch), prod(target) // net.batch
+        mismatch = f"asks for {want:,} numbers a picture, and gets {have:,}" if have else "does not fit its input"
+        if net.size(x) != (1, 1):
+            raise ValueError(f"its shape {mismatch}")
+        if have:  # a vector of any length has the same field
+            net.problem(f"{net.site.kind} {mismatch}")
     return layout.reshape(net, x, tuple(target))
-
-
-def _per_picture(net: Tracer, x: Tensor) -> str:
-    entries = known(prod(x.shape) // net.batch)
-    return f"{entries:,}" if entries else "many"
 
 
 def _as_rows(net: Tracer, x: Tensor, rows: int, width: int) -> Tensor:

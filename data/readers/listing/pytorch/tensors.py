@@ -163,7 +163,7 @@ def _different_sizes(net: Tracer, maps: list[Tensor]) -> ValueError:
     return ValueError(f"its paths give maps of different sizes, {' and '.join(sizes[:4])}")
 
 
-def concatenate(run: Machine, tensors: Any, dim: Any = 0, axis: Any = None, site: Site | None = None) -> Any:
+def concatenate(run: Machine, tensors: Any, dim: Any, site: Site | None = None) -> Any:
     values = list(run.iterate(tensors))
     run.tick(OPERATION_STEPS * len(values))
     traced = [each for each in values if isinstance(each, Value) and each.traced]
@@ -172,10 +172,10 @@ def concatenate(run: Machine, tensors: Any, dim: Any = 0, axis: Any = None, site
         return settled(unknown) if traced else unknown
     net, parts, maps = (traced or values)[0].net, [each.tensor for each in values], [each.tensor for each in traced]
     with net.at(site or Site("cat", run.line)):
-        along = axis_of(parts[0], settled(dim if axis is None else axis))
+        along = axis_of(parts[0], settled(dim))
         for part in parts:
             lengths = enumerate(zip_longest(part.shape, parts[0].shape, fillvalue=0))
-            if any(i != along and a != b and max(a, b) == known(max(a, b)) for i, (a, b) in lengths):
+            if any(i != along and a != b and known(max(a, b)) for i, (a, b) in lengths):
                 raise _different_sizes(net, maps or parts)
         shape = (*parts[0].shape[:along], sum(part.shape[along] for part in parts), *parts[0].shape[along + 1 :])
         if not traced:

@@ -15,7 +15,7 @@ from core.network import Node
 from core.smallest import Fit
 from data.readers.listing.python.values import Instance, Unfollowed
 from data.readers.tracing.builder import Builder
-from data.readers.tracing.tensor import OPEN, Place, Refusal, Tensor, known
+from data.readers.tracing.tensor import OPEN, Refusal, Tensor, known
 
 BATCH = 1009
 """A prime that no one writes, so that a length which comes from the batch can be told from any other."""
@@ -46,6 +46,8 @@ class Site:
     kind: str
     line: int
     module: Instance | None = None
+    weights: object = None
+    """What a function is given to learn, since it is no module."""
 
     def __str__(self) -> str:
         return f"Line {self.line}, {self.kind}"
@@ -75,11 +77,8 @@ class Tracer(Builder):
         return cls(Form(dims=0), (1, 1), budget, batch=1)
 
     def picture(self) -> Tensor:
-        dims = self.form.dims
-        places = (None, Place(2)) if dims == 1 else (Place(2), Place(3))
-        return self.note(
-            Tensor((BATCH, self.form.channels or UNDECLARED, *self.sizes[0][-dims:]), node=0, places=places)
-        )
+        shape = BATCH, self.form.channels or UNDECLARED, *self.sizes[0][-self.form.dims :]
+        return self.note(Tensor(shape, node=0, places=self.usual_places))
 
     def node(self, kind: str, layer: Layer, inputs: tuple[int, ...]) -> Node:
         module = self.site.module if kind == self.site.kind else None
@@ -135,11 +134,11 @@ class Tracer(Builder):
         if known(want) and have % UNDECLARED == 0 and want % (have // UNDECLARED) == 0 and not self.form.channels:
             raise Reform(replace(self.form, channels=want // (have // UNDECLARED)))
         if known(want) and known(have) and have != want:
-            self.problem(f"{self.site.kind} expects {want:,} {noun}{'s' * (want > 1)} and gets {have:,}", fit)
+            self.problem(f"{self.site.kind} expects {want:,} {noun}{'' if want == 1 else 's'} and gets {have:,}", fit)
 
     def learn(self, x: Tensor, parameters: int, owner: object = None) -> Tensor:
         """Parameters that are used twice count where they are first used."""
-        owner = owner or self.site.module
+        owner = owner or self.site.module or self.site.weights
         parameters += owner.gains if isinstance(owner, Instance) else 0
         first_use = owner not in self._weighed
         self._weighed.add(owner)
@@ -179,5 +178,4 @@ class Tracer(Builder):
         rows = IDENTITY if self.line_shaped else Broadcast(x.shape[2])
         learnt = x.copies == 1
         out = self.add("Unflatten", Pad(rows, Broadcast(x.shape[-1]), tied=(learnt, learnt)), x)
-        places = (None, Place(2)) if self.line_shaped else (Place(2), Place(3))
-        return self.note(self.unvalued(replace(out, places=places)))
+        return self.note(self.unvalued(replace(out, places=self.usual_places)))
