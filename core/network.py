@@ -55,6 +55,8 @@ class Network:
     """The node that is traced unless another is asked for. A global pool that feeds flat layers is past it."""
     flat: tuple[Node, ...] = ()
     """The layers that follow the maps, such as Linear. They are listed, and never traced or run."""
+    unused: tuple[str, ...] = ()
+    """The layers with weights that the source has, and that lead to no output."""
     line_shaped: bool = False
     """Whether this is a 1-D network, which reads a single row."""
     runs: bool = True

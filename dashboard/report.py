@@ -48,7 +48,9 @@ def parameter_total(network: Network) -> str | None:
     counts = [node.parameters for node in (*network.nodes, *network.flat)]
     if None in counts or not any(counts):
         return None
-    return f"These layers have {count(sum(filter(None, counts)), 'parameter')}."
+    unused = ", ".join(network.unused[:4]) + (" and more" if len(network.unused) > 4 else "")
+    aside = f" Not counted, since the output does not use them: {unused}." if unused else ""
+    return f"These layers have {count(sum(filter(None, counts)), 'parameter')}.{aside}"
 
 
 def locality(network: Network, local: list[Pair], index: int) -> str | None:

@@ -66,7 +66,9 @@ function editor(app, {name, label, text, rows, also, beside, placeholder}) {
   }
   const apply = event => {
     event.preventDefault()
-    app.set(Object.fromEntries(new FormData(event.currentTarget)))
+    const changes = Object.fromEntries(new FormData(event.currentTarget))
+    if (also && changes[also] === app.frame[`${also}-text`]) changes[also] = app.frame[`${also}-untouched`]
+    app.set(changes)
   }
   return ["form.control.editor", {onsubmit: apply, onkeydown: event => event.key === "Enter" && (event.ctrlKey || event.metaKey) && apply(event)},
     ["label", {}, ["span.label", {}, label], ["textarea", {name, rows, value, placeholder, spellcheck: "false", wrap: "off"}]],

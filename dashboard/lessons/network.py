@@ -39,6 +39,9 @@ from data.samples.presets import PRESETS, find_preset
 MAX_SIDE = 512
 VALUE_STEPS = 0.5 * SECOND
 """If one comparison would take more, the page shows geometry alone."""
+USUAL_SIDE = 32
+AUTO_OR = "auto,"
+"""Before a size: the network's own if it has one, or else this. An edit in place asks for it."""
 NO_KERNEL = "none"
 LAST_MAP = ""
 """No layer can have this name. `last` means the same, unless a layer is called that."""
@@ -184,7 +187,7 @@ class NetworkLesson(KernelLesson):
         if name == "kernel" and text == NO_KERNEL:
             return text
         if name == "size" and text != "auto":
-            read_size(text)
+            read_size(text.removeprefix(AUTO_OR))
         if name == "network":
             if self.network == OWN and not text.strip():  # a model has no listing, yet its size can be changed
                 return OWN
@@ -196,7 +199,9 @@ class NetworkLesson(KernelLesson):
 
     def apply(self, changes: Mapping[str, object]) -> dict[str, str]:
         """Another network starts on its own size and its last map."""
-        fresh = {"size": "auto", "layer": LAST_MAP} if changes.get("network", self.network) != self.network else {}
+        asked = str(changes.get("network", self.network))
+        is_another = asked != self.network and (asked == OWN or self.parse("network", asked) != self.network)
+        fresh = {"size": "auto", "layer": LAST_MAP} if is_another else {}
         return super().apply({**fresh, **changes})
 
     def live(self) -> dict[str, list[str]]:
@@ -269,7 +274,8 @@ class NetworkLesson(KernelLesson):
     @remembered("network", "model", "size")
     def _survey(self) -> Survey:
         design, elsewhere = self._design(), "The command `shiftlens field` takes larger ones."
-        size = design.input_size(None if self.size == "auto" else self.size, 32)
+        is_auto = self.size == "auto" or (self.size.startswith(AUTO_OR) and design.size)
+        size = design.input_size(None if is_auto else self.size.removeprefix(AUTO_OR), USUAL_SIDE)
         if max(size) > MAX_SIDE:
             raise InputError(f"size cannot be {extent(size)}: this page takes {MAX_SIDE} px a side. {elsewhere}")
         survey = Survey.of(design, size, Budget(SECOND * 2))
@@ -303,10 +309,13 @@ class NetworkLesson(KernelLesson):
         if kernel and kernel is not KERNELS["blur"]:
             own = f"; {extent(kernel.weights.shape)} convolutions use “{kernel.title}”"
         weights = f"Values are computed on one channel, with fixed binomial weights and no bias{own}. Paths add."
+        size = along_axes(study.network, study.stages[0].size).replace("×", "x")
+        automatic = "auto" if size == str(USUAL_SIDE) else AUTO_OR + size
         return {
             "graph:maps": study.graph(kernel),
             "listing": self._design().listing or "",
-            "size-text": along_axes(study.network, study.stages[0].size).replace("×", "x"),
+            "size-text": size,
+            "size-untouched": automatic if self.size.startswith("auto") else self.size,
             "weights": study.without_values or weights,
             "remarks": remarks([*reading.notes, *reading.problems]),
             "notice": reading.stopped and f"Only the layers before this one are shown. {reading.stopped}",

@@ -203,6 +203,7 @@ def test_a_pasted_class_shows_its_problem_until_it_is_mended_and_outlives_a_relo
     expect(lens.page.locator(".verdict")).to_contain_text("Change in place")
     lens.menu("Kernel").select_option("none")
     lens.menu("Layer").select_option("a")
+    expect(lens.summary).to_contain_text("r = 3 in a")
     lens.hover("original-output", 1, 2)
     expect(lens.unit).to_contain_text(re.compile(r"row 1, column 2\.\s*$"))
     lens.menu("Layer").select_option(label="The last map")
@@ -215,6 +216,9 @@ def test_each_head_of_a_model_can_be_traced(visit):
     expect(lens.summary).to_contain_text(re.compile("r = 7 in b.* 49 pixels"))
     lens.menu("Layer").select_option(label="a (conv_1), a head")
     expect(lens.summary).to_contain_text(re.compile("r = 3 in a.* 9 pixels"))
+    apply(lens, "", "24")
+    expect(lens.page.locator("table.layers")).to_contain_text("2×12×12")
+    expect(lens.summary).to_contain_text("r = 3 in a")
 
 
 def test_a_wrapped_output_is_traced_to_its_twin(visit):
@@ -224,3 +228,17 @@ def test_a_wrapped_output_is_traced_to_its_twin(visit):
     expect(lens.unit).to_contain_text("twin at row 7, column 23 has the same value")
     lens.hover("shifted-output", 7, 10)
     expect(lens.unit).to_contain_text("reads wrapped pixels")
+
+
+def test_an_untouched_size_gives_way_to_the_pastes_own_and_a_typed_one_stays(visit):
+    lens, pool = visit("lesson=network&network=resnet18"), "model = nn.Sequential(nn.MaxPool2d({}))\n"
+    size = lens.page.get_by_label("Input size")
+    for window, ending, typed, expected in [
+        (2, "", None, "224"),
+        (3, "model(torch.randn(1, 1, 28, 28))", None, "28"),
+        (4, "model(torch.randn(1, 1, 28, 28))", "40", "40"),
+        (5, "model(torch.randn(1, 1, 20, 20))", None, "40"),
+    ]:
+        apply(lens, pool.format(window) + ending, typed)
+        expect(lens.summary).to_contain_text(f"r = {window} ")
+        expect(size).to_have_value(expected)

@@ -41,6 +41,7 @@ def r_of(text, size=(32, 32)):
 
 
 SIZED = module("return self.k(x)", "self.k = nn.Conv2d(1, 1, k)", arguments=", k=3")
+STACK = "model = nn.Sequential(nn.Conv2d(1, 1, 3), nn.MaxPool2d(2))\n"
 
 
 @pytest.mark.parametrize("name", MEASURED)
@@ -109,6 +110,25 @@ def test_copying_changes_nothing(saved):
         ("layers = []\nfor d in (1, 2):\n    layers.append(nn.Conv2d(1, 1, 3, dilation=d))\n", 7),
         ("model = nn.Sequential(nn.Conv2d(1, 1, 3))\nloss = nn.MSELoss()\ntrain(model, loss)", 3),
         ("torch.manual_seed(0)\nConv2d(1, 1, 3)", 3),
+        (STACK + "model = model[:-1]", 3),
+        (STACK + "model = nn.Sequential(*list(model.children())[:-1])", 3),
+        (STACK + "model.pop(1)", 3),
+        (STACK + "model[1] = nn.AvgPool2d(3)", 5),
+        (STACK + "model += nn.Sequential(nn.Conv2d(1, 1, 2))", 6),
+        (STACK + "model = nn.Sequential(nn.Conv2d(1, 1, 7))", 7),
+        (STACK + "twice = nn.Sequential(*[copy.deepcopy(model) for _ in range(2)])", 10),
+        (STACK + "first = model[0]", 4),
+        (STACK + "model[1].kernel_size = 3\nmodel.append(nn.Conv2d(1, 1, 2))", 7),
+        (STACK + "model[0].kernel_size = (7, 7)", 4),
+        (STACK + "model[0].weight = nn.Parameter(torch.ones(1, 1, 5, 5))", 6),
+        (STACK + "model[0].weight.data = torch.ones(1, 1, 5, 5)", 6),
+        (STACK + "model[0].register_forward_hook(lambda m, i, out: F.avg_pool2d(out, 2))", 6),
+        (STACK + "def show(m, i, out):\n    plt.imshow(out)\nmodel[0].register_forward_hook(show)", 4),
+        (STACK + "def widen(m, d):\n    m.dilation = (d, d)\nmodel[0].apply(partial(widen, d=2))", 6),
+        (STACK + "def test():\n    for x in loader:\n        p = nn.Softmax(1)(model(x))\ntest()", 4),
+        (SIZED + "model = Net(5)\nfor x in loader:\n    p = nn.Sigmoid()(model(x))", 5),
+        (SIZED + "p = ArgumentParser()\np.add_argument('--k')\np.set_defaults(k=5)\nNet(p.parse_args().k)", 5),
+        (module("return F.max_pool2d(x, self.hparams.k)", "self.save_hyperparameters()", arguments=", k=6"), 6),
         ("k = 5\nfor _ in range(2):\n    Conv2d(1, 1, k)", 9),
     ],
 )
@@ -118,7 +138,7 @@ def test_the_model_is_the_one_that_the_text_makes(text, r):
 
 def test_a_choice_among_models_is_stated():
     (note,) = Listing(SIZED + module("return self.c(x)", name="Other")).read((8, 8)).notes
-    assert note.startswith("This is Other. The text also defines Net")
+    assert note.startswith("This is Other. The text also has Net")
 
 
 @pytest.mark.parametrize(
@@ -138,6 +158,28 @@ def test_a_choice_among_models_is_stated():
 )
 def test_python_keeps_its_meaning(forward, r):
     assert r_of(module(forward)) == r
+
+
+def test_tied_weights_count_once_and_copies_count_again():
+    start = "self.d = nn.Conv2d(1, 1, 3)\nself.d.weight = self.c.weight\nself.e = copy.deepcopy(self.c)"
+    network = listed(module("return self.e(self.d(self.c(x)))", start))
+    assert [node.parameters for node in network.nodes[1:]] == [10, 1, 10]
+
+
+def test_layers_that_are_left_out_of_the_count_are_named():
+    assert (listed(SIZED).unused, listed(SOURCES["resnet_basic"]).unused) == (("c",), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        (SIZED.replace("super().__init__()", "pass"), "must call super().__init__()"),
+        ("Sequential([Conv2d(1, 1, 3)])", "not a list of them"),
+        (STACK + "model[0].in_channels = 3\nmodel(torch.randn(1, 3, 8, 8))", "expects 1 channel and gets 3"),
+    ],
+)
+def test_a_beginners_slip_is_a_problem(text, problem):
+    assert [problem in each for each in Listing(text).read((8, 8)).problems] == [True]
 
 
 def test_a_forward_that_keeps_state_starts_afresh_at_each_size():
@@ -166,6 +208,7 @@ def test_every_returned_map_is_a_head():
     [
         (SIZED + "Net()(torch.randn(8, 1, 20, 24))", (20, 24)),
         (module("return self.c(x.view(-1, 1, 28, 28))"), (28, 28)),
+        (module("return self.c(x.permute(0, 3, 1, 2))") + "Net()(torch.randn(8, 20, 24, 1))", (20, 24)),
         (SIZED, None),
     ],
 )
@@ -202,6 +245,10 @@ def test_pixel_unshuffle_reads_its_block():
         (module("return self.c(x), mystery"), "cannot read `mystery`"),
         (module("return torch.cat([x, self.c(x)])"), "Line 7, cat: .*along the batch"),
         (module("return torch.cat([x, self.c(x)], 1).chunk(2, 1)[0]"), "separates concatenated channels"),
+        (module("self.c.weight.data *= self.m\nreturn self.c(x)", "self.m = torch.ones(3, 3)"), "weights are masked"),
+        (module("return nn.ReLU(x)"), r"write ReLU\(...\)\(x\)"),
+        (module("return self.p(x)", "self.p = nn.ReLU(),"), "stray comma"),
+        (STACK + "del model[1]", "Line 2: cannot follow `del`"),
         (module("return self(x)"), "calls itself without end"),
         (module("while True:\n    pass"), "too many steps"),
         (SIZED.replace("k=3", "k"), "nothing gives `k` a value. End the text with a line that makes the model"),

@@ -1,102 +1,129 @@
 """Which network a pasted text means."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from core.base import InputError
 from data.readers.listing.python.statements import required
 from data.readers.listing.python.values import Class, Function, Instance, Unknown
-from data.readers.listing.pytorch.containers import SEQUENTIAL
+from data.readers.listing.pytorch.containers import SEQUENTIAL, chain_of
 from data.readers.listing.pytorch.modules import MODULE, is_module, named_modules
-from data.readers.listing.script import Made, Script
+from data.readers.listing.script import Named, Script
 
 NO_LAYERS = "The listing has no spatial layers. Try Conv2d(1, 1, 3)."
+Choice = tuple[Instance, list[str]]
+"""A module, and notes that say what else might have been meant."""
 
 
-def choose(script: Script) -> tuple[Instance, list[str]]:
-    """The layers that stand on lines of their own; or else the model that the text makes; or else the one it defines.
-
-    The notes say what was chosen, where there was a choice.
-    """
+def choose(script: Script) -> Choice:
+    """The layers that stand on lines of their own; or else the model that the text makes; or else one it defines."""
     if script.items:
         return _listed(script)
-    if script.doubts:
-        raise script.doubts[0][1]
     roots = _roots(script)
-    models = [made for made in roots if _is_model(script, made)]
-    if models:
-        return models[-1].value, _one_of([f"{made.value.cls.name} (line {made.line})" for made in models], "makes")
-    defined = _defined(script)
-    if defined and not any(SEQUENTIAL in made.value.cls.lineage for made in roots):
-        return _make(script, script.scope.names[defined[-1]]), _one_of(defined, "defines")
+    models = _models(script, roots)
+    if doubts := [doubt for doubt in script.doubts if doubt.builds or not models]:
+        raise doubts[0].error
+    defined = [] if any(_is_pasted(script, root) for root in models) else _defined(script)
+    models = models or [root for root in roots if defined and root.value.cls.name == defined[-1]]
     strays = [each for each in script.strays if each.kind]
-    layers = [each for each in script.named_unknowns if each.kind and not each.kind.endswith("Loss")]
+    if models and not defined and strays and not _is_pasted(script, models[-1]):
+        raise strays[0].error
+    if models:
+        others = [name for name in defined if name != models[-1].value.cls.name]
+        return models[-1].value, _one_of([*others, *(f"{root.name} (line {root.line})" for root in models)])
+    if defined:
+        return _make(script, script.scope.names[defined[-1]]), _one_of(defined)
     if len(roots) > 1:
         raise _no_order(roots[1])
-    if roots and (SEQUENTIAL in roots[0].value.cls.lineage or not layers) and not strays:
-        return roots[0].value, _one_of([*defined, f"{roots[0].value.cls.name} (line {roots[0].line})"], "has")
-    if unknown := next(iter([*strays, *layers, *script.strays, *reversed(script.named_unknowns)]), None):
+    layers = [*strays, *(each for each in script.named_unknowns if each.kind and not each.kind.endswith("Loss"))]
+    if roots and not layers:
+        return roots[0].value, []
+    if unknown := next(iter([*layers, *script.strays, *reversed(script.named_unknowns)]), None):
         raise unknown.error
     raise InputError(NO_LAYERS)
 
 
-def _listed(script: Script) -> tuple[Instance, list[str]]:
-    last = script.items[-1].statement
-    is_listing = any(item.new and not _holds_pasted(script, item.module) for item in script.items)
-    items = (
-        script.items
-        if is_listing
-        else [item for item in script.items if item.new] or [item for item in script.items if item.statement is last]
-    )
-    # A last line that makes the model outright settles it, whatever came before.
-    outright = len(items) == 1 and items[0].new and not is_listing
-    for statement, doubt in script.doubts:
-        if not outright or statement.lineno >= items[0].statement.lineno:
-            raise doubt
-    between = range(items[0].statement.lineno, items[-1].statement.lineno + 1)
-    if strays := [each for each in script.strays if is_listing or (len(items) > 1 and each.line in between)]:
+def _listed(script: Script) -> Choice:
+    """A bare list of PyTorch's layers is one chain. Among the text's own models, a line only picks one out."""
+    new = [item for item in script.items if item.new]
+    is_listing = any(not item.by_text and not _holds_pasted(script, item.module) for item in new)
+    last_line = [item for item in script.items if item.statement is script.items[-1].statement]
+    items = script.items if is_listing else new or last_line
+    first, last = items[0].statement.lineno, items[-1].statement.lineno
+    made_outright = len(items) == 1 and new and not is_listing
+    for doubt in script.doubts:
+        if is_listing or (doubt.builds and (doubt.line >= first or not made_outright)):
+            raise doubt.error
+    if strays := [each for each in script.strays if is_listing or first <= each.line <= last]:
         raise strays[0].error
-    layers: list[Any] = [(item.label, item.module) if item.label else item.module for item in items]
-    chain: Instance = layers[0] if len(layers) == 1 and is_module(layers[0]) else script.call(SEQUENTIAL, layers)
+    if len(items) == 1 and not items[0].label:
+        chain = items[0].module
+    else:
+        chain = chain_of(script, [(item.label, item.module) if item.label else item.module for item in items])
     if is_listing and not script.definitions:
         used = named_modules(script, chain)
-        if unused := [made for made in _roots(script) if made.value not in used]:
+        if unused := [root for root in _roots(script) if root.value not in used]:
             raise _no_order(unused[0])
-    if is_listing or items[0].statement is items[-1].statement:
+    if is_listing or first == last:
         return chain, []
     return chain, ["The modules that stand on lines of their own are read as one chain."]
 
 
-def _roots(script: Script) -> list[Made]:
-    """What the text made and put into nothing else. A list of layers counts as their chain."""
-    roots: list[Made] = []
-    inside: set[Instance] = set()
-    for made in script.made:
-        if isinstance(made.value, Instance) and made.value not in inside:
-            inside.update(list(named_modules(script, made.value))[1:])
-    for made in reversed(script.made):
-        value = made.value
-        if not isinstance(value, Instance):
-            layers = [each for each in script.contents(value) if is_module(each)]
-            if inside.issuperset(layers):
-                continue
-            inside.update(layers)
-            script.line = made.line
-            value = script.call(SEQUENTIAL, value)
-        roots.append(Made(value, made.line, made.by_text))
-    latest = {made.value: made for made in reversed(roots)}
-    return [made for made in latest.values() if made.value not in inside]
+def _roots(script: Script) -> list[Named]:
+    """What the text has names for, less the parts that it built something else from. A list of layers is a chain."""
+    named = [*script.named.values()] or script.unnamed[-1:]
+    modules = [each for each in named if is_module(each.value)]
+    inside = {part for each in modules for part in list(named_modules(script, each.value))[1:]}
+    roots = [each for each in modules if each.value not in inside or (each.taken and each.value.children)]
+    if not any(each.value.children for each in roots):
+        for each in reversed(named):
+            layers = [] if each in modules else list(filter(is_module, script.contents(each.value)))
+            if not inside.issuperset(layers):
+                inside.update(layers)
+                roots.append(Named(each.name, chain_of(script, [each.value]), each.line))
+        roots = [each for each in roots if each.value not in inside]
+    return sorted({each.value: each for each in reversed(roots)}.values(), key=lambda each: each.line)
+
+
+def _models(script: Script, roots: list[Named]) -> list[Named]:
+    """The roots that are whole networks, the likeliest last."""
+    parts = {root: named_modules(script, root.value) for root in roots}
+    holds_layers = {root: len(parts[root]) > 1 or (root.value.cls.pasted and _is_window(root.value)) for root in roots}
+    models = [root for root in roots if root.value.children and SEQUENTIAL in root.value.cls.lineage]
+    if any(_is_pasted(script, root) and holds_layers[root] for root in roots):  # unlike a loss function
+        models = [root for root in roots if holds_layers[root]]
+    else:
+        # Unless one was made from another, they could be the stages of one model, in any order.
+        others = [
+            root for root in roots if models and (root in models or (_is_window(root.value) and not script.definitions))
+        ]
+        if apart := [
+            root for root in others if root is not models[0] and not _share_layers(parts[root], parts[models[0]])
+        ]:
+            raise _no_order(apart[0])
+    spatial = [root for root in models if any(map(_is_window, parts[root]))]
+    # A part that was only looked at, as in `backbone = model.features`, gives way to its whole.
+    return sorted(spatial or models, key=lambda root: not root.taken or root.value in script.examples)
+
+
+def _share_layers(first: Iterable[Instance], second: Iterable[Instance]) -> bool:
+    """A copy of a layer holds the same record of how it was built."""
+    return not {id(each.built) for each in first if each.built}.isdisjoint(id(each.built) for each in second)
+
+
+def _is_window(module: Instance) -> bool:
+    return any(re.search("Conv|Pool", cls.name) and not cls.pasted for cls in module.cls.lineage)
 
 
 def _holds_pasted(script: Script, module: Instance) -> bool:
-    by_text = bool(script.definitions) and any(made.by_text and made.value is module for made in script.made)
-    return by_text or any(each.cls.pasted for each in named_modules(script, module))
+    return any(each.cls.pasted for each in named_modules(script, module))
 
 
-def _is_model(script: Script, made: Made) -> bool:
-    """The text's own, and no loss function: one of those holds no layers."""
-    modules = named_modules(script, made.value)
-    return (made.by_text or any(each.cls.pasted for each in modules)) and len(modules) > 1
+def _is_pasted(script: Script, root: Named) -> bool:
+    """Whether it came of the text's own classes or functions."""
+    return root.value in script.by_text or _holds_pasted(script, root.value)
 
 
 def _defined(script: Script) -> list[str]:
@@ -137,17 +164,15 @@ def left_open(function: Any, given: int) -> dict[str, Unknown]:
     }
 
 
-def _one_of(names: list[str], verb: str) -> list[str]:
+def _one_of(names: list[str]) -> list[str]:
     if len(names) < 2:
         return []
     others = ", ".join(names[:-1][-5:])
-    return [
-        f"This is {names[-1]}. The text also {verb} {others}: to see one, end it with a line that makes or names it."
-    ]
+    return [f"This is {names[-1]}. The text also has {others}: to see one, end it with a line that makes or names it."]
 
 
-def _no_order(made: Made) -> InputError:
+def _no_order(root: Named) -> InputError:
     return InputError(
-        f"Line {made.line}: several layers are named, and without `forward` their order is unknown. "
+        f"Line {root.line}: several layers are named, and without `forward` their order is unknown. "
         "Paste the whole class, or list the layers in order with no names, or end with the name of the one to read."
     )

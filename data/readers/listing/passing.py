@@ -31,7 +31,7 @@ def pass_over(run: Evaluator, nodes: list[ast.AST], scope: Scope, unknown: Unkno
         with suppress(InputError, LookupError, TypeError):
             for container in changed_by(node):
                 _spoil(run, container, unknown)
-            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store) and _is_plain(node):
+            if isinstance(node, ast.Name | ast.Attribute) and not isinstance(node.ctx, ast.Load) and _is_plain(node):
                 run.assign(node, unknown, scope)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.base import InputError, Pair
@@ -53,7 +53,7 @@ class Listing:
         only_1d = re.search(_WINDOWS.format(1), code) and not re.search(_WINDOWS.format(2), code)
         self._form = _form_of(model.example, 1 if only_1d else 2)
         for _ in range(MOST_REFORMS):
-            if self._form.channels or not self._learn_form(budget):
+            if (self._form.channels and not self._form.example) or not self._learn_form(budget):
                 break
 
     @property
@@ -114,6 +114,13 @@ class Listing:
         network = net.network(outputs)
         if len(network.nodes) == 1:
             raise InputError(NO_LAYERS)
+        used = {node.name for node in (*network.nodes, *network.flat)}
+        weighted = (
+            path
+            for module, path in model.paths.items()
+            if module.built and module.built.fixed and "Instance" not in module.built.name and path
+        )
+        network = replace(network, unused=tuple(path for path in weighted if path not in used))
         return Reading(network, tuple(net.problems), (*model.notes, *dict.fromkeys(net.notes)), fit=net.fit)
 
 
@@ -127,13 +134,12 @@ def _made(script: Script) -> _Model:
 
 
 def _form_of(example: Shape | None, dims: int) -> Form:
-    """An example with more channels than columns may have them last, and then it says nothing."""
-    match example:
-        case (_, channels, height, width) if (channels <= 4 or width > 4 or width == 1) and known(height * width):
-            return Form(2, known(channels), (height, width))
-        case (_, channels, length) if dims == 1 and channels < length and known(length):
-            return Form(1, channels, (1, length))
-    return Form(dims)
+    if not example or not all(map(known, example)):
+        return Form(dims)
+    size = (1, example[-1]) if dims == 1 or len(example) < 2 else (example[-2], example[-1])
+    if len(example) == dims + 2:
+        return Form(dims, example[1], size, example)
+    return Form(dims, size=size) if len(example) == dims + 1 else Form(dims)
 
 
 def _outputs(script: Script, net: Tracer, result: Any) -> Iterator[tuple[str | None, list[Tensor]]]:

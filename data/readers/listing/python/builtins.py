@@ -153,6 +153,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "hasattr": _has_attribute,
     "getattr": _get_attribute,
     "setattr": lambda run, target, name, value: run.set_attribute(target, name_of(run, name), value),
+    "delattr": lambda run, target, name: settled(run.unknown("cannot follow `delattr`")),
     "super": _super,
     "slice": lambda run, *bounds: slice(*bounds),
 }

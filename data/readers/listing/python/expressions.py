@@ -9,7 +9,7 @@ from core.base import InputError
 from data.readers.arithmetic import LARGEST
 from data.readers.listing.python import methods
 from data.readers.listing.python.objects import Machine
-from data.readers.listing.python.values import Function, Scope, Unknown, settled
+from data.readers.listing.python.values import Function, Scope, Unfollowed, Unknown, settled
 
 PYTHONS_ERRORS = (ArithmeticError, LookupError, TypeError, ValueError)
 
@@ -20,16 +20,8 @@ class Evaluator(Machine, ABC):
         self.tick()
         try:
             return self._value(node, scope)
-        except InputError:
-            raise
         except PYTHONS_ERRORS as error:
-            self.line = node.lineno
-            raise self.failure(node, error) from None
-
-    def failure(self, node: ast.AST, error: Exception) -> InputError:
-        """Python's own complaint, less the name of any function of ours."""
-        cause = "there is no such item" if isinstance(error, LookupError) else str(error).rpartition("() ")[2]
-        return self.refusal(f"cannot read `{_source(node)}`: {cause[:120]}")
+            raise explained(node, error) from None
 
     def _value(self, node: ast.expr, scope: Scope) -> Any:
         match node:
@@ -181,6 +173,14 @@ class Evaluator(Machine, ABC):
                 return value if isinstance(value, bool) else unknown or value
             unknown = unknown or (truth if isinstance(truth, Unknown) else None)
         return unknown or value
+
+
+def explained(node: ast.expr | ast.stmt, error: Exception) -> InputError:
+    """Python's own complaint as one of ours, less the name of any function of ours."""
+    if isinstance(error, InputError):
+        return error
+    cause = "there is no such item" if isinstance(error, LookupError) else str(error).rpartition("() ")[2]
+    return Unfollowed(f"cannot read `{_source(node)}`: {cause[:120]}", node.lineno)
 
 
 def _source(node: ast.AST) -> str:

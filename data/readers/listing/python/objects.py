@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import GeneratorType
 from typing import Any
 
+from core.base import InputError
 from core.budget import Budget
 from data.readers.arithmetic import calculate
 from data.readers.listing.python import methods
@@ -111,7 +112,8 @@ class Machine(ABC):
                 if any(isinstance(value, Special) and value.traced for value in self.contents(args, kwargs)):
                     raise result.error
                 return result
-        raise self.refusal(f"{describe(callee)} cannot be called")
+        hint = "; is there a stray comma where it was made?" if isinstance(callee, tuple) else "."
+        raise InputError(f"Line {self.line}: {describe(callee)} cannot be called{hint}")
 
     def attribute(self, value: Any, name: str) -> Any:
         match value:
@@ -119,6 +121,8 @@ class Machine(ABC):
                 return self.imported(f"{value.path}.{name}"[-200:]) if value.path else value
             case Special():
                 return value.attribute(self, name)
+            case Instance() if name in value.children:
+                return value.children[name]
             case Instance() if name in value.attributes:
                 return value.attributes[name]
             case Instance() if name == "__class__":
@@ -160,8 +164,8 @@ class Machine(ABC):
                 target.attributes[name] = value
             case Class() if target.pasted:
                 target.members[name] = value
-            case Special() if target.traced:
-                raise self.refusal("cannot follow a change to a tensor in place")
+            case Special():
+                target.set_attribute(self, name, value)
 
     def item(self, container: Any, index: Any) -> Any:
         match container:

@@ -15,6 +15,7 @@ from data.readers.listing.python.values import (
     Instance,
     Native,
     Partial,
+    Special,
 )
 
 NAMESPACE = Class("Namespace")
@@ -25,8 +26,10 @@ def _copy(run: Machine, value: Any) -> Any:
     match value:
         case Instance():
             attributes = _copy(run, value.attributes)
-            children = {name: attributes.get(name, child) for name, child in value.children.items()}
+            children = {name: attributes.get(name) or _copy(run, child) for name, child in value.children.items()}
             return replace(value, attributes=attributes, children=children)
+        case Special():
+            return value.copy()
         case list() | tuple():
             return type(value)(_copy(run, each) for each in value)
         case dict():
@@ -78,10 +81,21 @@ def _parser(run: Machine, *args: Any, **kwargs: Any) -> Instance:
         else:
             value = more.get("default", {"store_true": False, "store_false": True}.get(name_of(run, action or "")))
         typed = isinstance(value, str) and "type" in more
-        options.attributes[name_of(run, name)] = run.call(more["type"], value) if typed else value
+        options.attributes.setdefault(name_of(run, name), run.call(more["type"], value) if typed else value)
 
-    parse = Native("parse_args", lambda run, args=(): run.unknown("cannot follow these arguments") if args else options)
-    return Instance(NAMESPACE, run.line, {"add_argument": Native("add_argument", add), "parse_args": parse})
+    def parse(run: Machine, args: Any = None) -> Any:
+        return run.unknown("cannot follow these command-line arguments") if args else options
+
+    actions: dict[str, Callable[..., Any]] = {
+        "add_argument": add,
+        "set_defaults": lambda run, **defaults: options.attributes.update(defaults),
+        "parse_args": parse,
+        "parse_known_args": lambda run, args=None: (parse(run, args), []),
+        "add_argument_group": lambda run, *args, **kwargs: parser,
+        "add_mutually_exclusive_group": lambda run, **kwargs: parser,
+    }
+    parser = Instance(NAMESPACE, run.line, {name: Native(name, action) for name, action in actions.items()})
+    return parser
 
 
 def _pair(run: Machine, value: Any) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.base import InputError
-from data.readers.listing.python.expressions import PYTHONS_ERRORS, Evaluator
+from data.readers.listing.python.expressions import PYTHONS_ERRORS, Evaluator, explained
 from data.readers.listing.python.values import Class, Decorated, Function, Instance, Scope, Super, Unknown, settled
 
 
@@ -32,13 +32,11 @@ class Interpreter(Evaluator, ABC):
         self.line = statement.lineno
         self.tick()
         try:
-            return self._execute(statement, scope)
-        except InputError:
-            raise
+            return self.perform(statement, scope)
         except PYTHONS_ERRORS as error:
-            raise self.failure(statement, error) from None
+            raise explained(statement, error) from None
 
-    def _execute(self, statement: ast.stmt, scope: Scope) -> Exit | None:
+    def perform(self, statement: ast.stmt, scope: Scope) -> Exit | None:
         match statement:
             case ast.Expr(expression):
                 self.evaluate(expression, scope)
@@ -158,6 +156,8 @@ class Interpreter(Evaluator, ABC):
         line, scope = self.line, Scope(function.scope, self._arguments(function, args, kwargs))
         if function.owner and args and isinstance(args[0], Instance):
             scope.method = Super(args[0], function.owner)
+            if function.name == "__init__":
+                args[0].given = scope.names | args[0].given
         if isinstance(function.node, ast.Lambda):
             result = self.evaluate(function.node.body, scope)
         else:

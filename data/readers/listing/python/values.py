@@ -6,7 +6,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from core.base import InputError
@@ -22,8 +22,8 @@ class Unfollowed(InputError):
 
     def __init__(self, reason: str, line: int, kind: str | None = None) -> None:
         where = f"Line {line}, {kind}" if kind else f"Line {line}"
-        self.fault = f"{where}: {reason}{'' if reason.endswith('?') else '.'}"
-        super().__init__(f"{self.fault} To use ONNX instead: {EXPORT}")
+        super().__init__(f"{where}: {reason}{'' if reason.endswith('?') else '.'} To use ONNX instead: {EXPORT}")
+        self.reason, self.line = reason, line
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +75,25 @@ class Function:
     scope: Scope
     defaults: dict[str, Any]
     owner: Class | None = None
+
+    def mentions(self, *names: str) -> bool:
+        return not _survey(self.node)[0].isdisjoint(names)
+
+    @property
+    def returns(self) -> bool:
+        """Whether it may give a value."""
+        return isinstance(self.node, ast.Lambda) or _survey(self.node)[1]
+
+
+@lru_cache(maxsize=256)
+def _survey(function: ast.AST) -> tuple[set[str | None], bool]:
+    nodes = list(ast.walk(function))
+    return set(map(name_in, nodes)), any(isinstance(node, ast.Return) and node.value for node in nodes)
+
+
+def name_in(node: ast.AST) -> str | None:
+    """The name or attribute that a node looks up."""
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,8 +154,12 @@ class Instance:
     attributes: dict[str, Any] = field(default_factory=dict)
     children: dict[str, Any] = field(default_factory=dict)
     """Of a module: the modules in it, in order."""
-    given: frozenset[str] = frozenset()
-    """Of a layer: the arguments that were written out."""
+    given: dict[str, Any] = field(default_factory=dict)
+    """The arguments that it was made with."""
+    built: Any = None
+    """Of one of PyTorch's layers: what it was built as."""
+    fault: str | None = None
+    """Of a module: why PyTorch would refuse to make it."""
     gains: int = 0
     """Of a layer: the parameters that weight normalisation has added."""
 
@@ -157,6 +180,12 @@ class Special(ABC):
 
     @abstractmethod
     def attribute(self, run: Machine, name: str) -> Any: ...
+
+    @abstractmethod
+    def set_attribute(self, run: Machine, name: str, value: Any) -> None: ...
+
+    @abstractmethod
+    def copy(self) -> Special: ...
 
     @abstractmethod
     def item(self, run: Machine, index: Any) -> Any: ...

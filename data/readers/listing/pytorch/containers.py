@@ -39,7 +39,14 @@ def _hold(run: Machine, module: Any, /, *layers: Any, **kwargs: Any) -> None:
         raise InputError(
             f"Line {run.line}, {module.cls.name}: unknown argument '{min(kwargs)[:40]}'; it takes only layers."
         )
+    if SEQUENTIAL in module_of(run, module).cls.lineage and any(isinstance(each, list) for each in layers):
+        module.fault = "Sequential takes layers, not a list of them: write Sequential(*layers)"
     _extend(run, module, layers)
+
+
+def chain_of(run: Machine, layers: Any) -> Instance:
+    chain: Instance = _extend(run, run.call(SEQUENTIAL), layers)
+    return chain
 
 
 def _as_printed(run: Machine, module: Any, /, *layers: Any, **kwargs: Any) -> None:
@@ -52,6 +59,20 @@ def _as_printed(run: Machine, module: Any, /, *layers: Any, **kwargs: Any) -> No
 def _insert(run: Machine, module: Any, index: Any, layer: Any) -> None:
     layers = list(children_of(run, module).values())
     layers.insert(settled(index), layer)
+    _refill(run, module, layers)
+
+
+def _pop(run: Machine, module: Any, index: Any) -> Any:
+    layers = list(children_of(run, module).values())
+    layer = layers.pop(settled(index))
+    _refill(run, module, layers)
+    return layer
+
+
+def _refill(run: Machine, module: Instance, layers: list[Any]) -> None:
+    """Numbered afresh."""
+    for name in module.children:
+        module.attributes.pop(name, None)
     module.children.clear()
     _extend(run, module, layers)
 
@@ -60,7 +81,7 @@ def _item(run: Machine, module: Any, index: Any) -> Any:
     found = run.item(list(children_of(run, module).values()), index)
     if not isinstance(found, list):
         return found
-    return run.call(SEQUENTIAL, *found) if SEQUENTIAL in module.cls.lineage else run.call(MODULE_LIST, found)
+    return chain_of(run, found) if SEQUENTIAL in module.cls.lineage else run.call(MODULE_LIST, found)
 
 
 def _chain(run: Machine, module: Any, x: Any) -> Any:
@@ -73,7 +94,7 @@ def _paths(run: Machine, module: Any, /, *paths: Any, **kwargs: Any) -> None:
     """A path of several layers may be a tuple or a list."""
     if len(paths) == 1 and isinstance(paths[0], tuple | list):
         paths = tuple(paths[0])
-    _hold(run, module, *(run.call(SEQUENTIAL, p) if isinstance(p, tuple | list) else p for p in paths), **kwargs)
+    _hold(run, module, *(chain_of(run, p) if isinstance(p, tuple | list) else p for p in paths), **kwargs)
 
 
 def _meet(run: Machine, module: Any, x: Any, /, *, with_input: bool, adding: bool) -> Any:
@@ -102,6 +123,7 @@ _CONTAINER = native_class(
     append=lambda run, module, layer: _extend(run, module, [layer]),
     extend=_extend,
     insert=_insert,
+    pop=_pop,
 )
 SEQUENTIAL = native_class("Sequential", _CONTAINER, __init__=_hold, forward=_chain)
 MODULE_LIST = native_class(

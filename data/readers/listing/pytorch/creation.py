@@ -36,7 +36,11 @@ def _filled_like(run: Machine, x: Any, /, *args: Any, **options: Any) -> Any:
 
 
 def _parameter(run: Machine, data: Any, requires_grad: Any = True) -> Any:
-    return Value(data.net, data.tensor, Weights(prod(data.tensor.shape))) if isinstance(data, Value) else data
+    return (
+        Value(data.net, data.tensor, Weights(prod(data.tensor.shape)), written=True)
+        if isinstance(data, Value)
+        else data
+    )
 
 
 CREATING: dict[str, Callable[..., Any]] = {

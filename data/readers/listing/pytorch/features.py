@@ -19,7 +19,10 @@ def linear(net: Tracer, x: Tensor, /, in_features: Any, out_features: Any, bias:
         x = _as_vector(net, x, inputs)
     if len(x.shape) - 1 in x.spatial and not net.flat(x) and not net.nodes[x.node or 0].kind.startswith("Global"):
         if known(inputs) and inputs != x.shape[-1]:
-            net.problem(f"Linear expects {inputs:,} inputs and gets one row of {x.shape[-1]:,}: flatten the map first")
+            fit = Fit.TOO_SMALL if x.shape[-1] < inputs else Fit.TOO_LARGE
+            net.problem(
+                f"Linear expects {inputs:,} inputs and gets one row of {x.shape[-1]:,}: flatten the map first", fit
+            )
         x, have = flatten(net, x, 1), OPEN
     else:
         x = x if net.flat(x) or len(x.shape) - 1 not in x.spatial else flatten(net, x, 1)
@@ -27,7 +30,7 @@ def linear(net: Tracer, x: Tensor, /, in_features: Any, out_features: Any, bias:
     by_size = net.follows_size(x) and (len(x.shape) < 3 or len(x.shape) - 1 in x.spatial)
     net.expect(have, inputs, "input", Fit.FITS if not by_size else Fit.TOO_SMALL if have < inputs else Fit.TOO_LARGE)
     weights = outputs * (have if in_features is None else inputs)
-    return net.learn(mixing.dense(net, net.site.kind, x, outputs), weights + outputs * switch(bias))
+    return net.learn(mixing.dense(net, net.site.kind, x, outputs), weights, outputs * switch(bias))
 
 
 def _as_vector(net: Tracer, x: Tensor, length: int) -> Tensor:
@@ -116,4 +119,6 @@ def softmax(net: Tracer, x: Tensor, /, dim: Any = None) -> Tensor:
 
 def unit_length(net: Tracer, x: Tensor, /, p: Any = 2, dim: Any = 1, eps: Any = 1e-12) -> Tensor:
     """`F.normalize`, which reads what a softmax does."""
+    if isinstance(dim, tuple | list):
+        return net.unvalued(mixing.normalize(net, net.site.kind, x, [axis_of(x, each) for each in dim]))
     return softmax(net, x, dim)

@@ -1,6 +1,5 @@
 """The functions of `torch` and `torch.nn.functional`. Most are methods of a tensor too."""
 
-import ast
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,7 @@ from data.readers.listing.pytorch.arguments import axis_of, count
 from data.readers.listing.pytorch.creation import CREATING
 from data.readers.listing.pytorch.layers import APPLIED, Apply, activation, bound, with_indices
 from data.readers.listing.pytorch.modules import UNCHANGING
-from data.readers.listing.pytorch.tensors import OPERATORS, Value, apply, combine, concatenate
+from data.readers.listing.pytorch.tensors import OPERATORS, Value, apply, combine, concatenate, kernel_arguments
 from data.readers.listing.pytorch.tracer import Site, Tracer
 from data.readers.tracing import mixing
 from data.readers.tracing.tensor import Refusal, Tensor
@@ -56,20 +55,17 @@ def _conv(
     name: str, layer: str, run: Machine, input: Any, weight: Any, bias: Any = None, *args: Any, **kwargs: Any
 ) -> Any:
     """Its weights may be written out in the text, so binomial ones must not stand in for them."""
-    if not isinstance(settled(weight), Value) or weight.traced:
-        raise run.refusal(f"{name} needs weights of a known shape that do not depend on the picture")
+    if not isinstance(settled(weight), Value):
+        raise run.refusal(f"{name} needs a tensor of weights")
     later = ("output_padding", "groups", "dilation") if "Transpose" in layer else ("dilation", "groups")
-    settings = dict(zip(("stride", "padding", *later), args, strict=False)) | kwargs
-    first, second, *kernel = weight.attribute(run, "shape")
-    counts = first, run.operate(ast.Mult(), second, settings.get("groups", 1))
-    inputs, outputs = counts if "Transpose" in layer else counts[::-1]
-
-    def function(net: Tracer, x: Tensor, /, **given: Any) -> Tensor:
-        out = APPLIED[layer](net, x, inputs, outputs, kernel, **given)
-        learnt = weight.weights.count + (out.shape[1] if bias else 0) if weight.weights else 0
-        return net.unvalued(net.learn(out, learnt, weight.weights))
-
-    return apply(run, Site(name, run.line), function, input, (), settings)
+    settings = dict(zip(("stride", "padding", *later), args, strict=False)) | kwargs | {"bias": bias}
+    site = Site(name, run.line, weights=weight.weights)
+    out = apply(
+        run, site, APPLIED[layer], input, (), settings | kernel_arguments(run, site, weight, settings.get("groups", 1))
+    )
+    if isinstance(out, Value):
+        out.net.unvalued(out.tensor)
+    return out
 
 
 def _reduce(

@@ -2,28 +2,36 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.base import InputError
 from core.layers import AvgPool, MaxPool
 from data.readers.listing.python.objects import Machine
-from data.readers.listing.python.values import Class, Decorated, Instance, Native, Unknown
+from data.readers.listing.python.values import Class, Decorated, Native, Unknown
 from data.readers.listing.pytorch import blurpool, features, shapes, windows
 from data.readers.listing.pytorch.activations import POINTWISE
 from data.readers.listing.pytorch.arguments import count, per_axis
 from data.readers.listing.pytorch.modules import MODULE, module_of
-from data.readers.listing.pytorch.tensors import Value, Weights, apply, constant
+from data.readers.listing.pytorch.tensors import Value, Weights, apply, constant, kernel_arguments
 from data.readers.listing.pytorch.tracer import Site, Tracer
 from data.readers.tracing import mixing
 from data.readers.tracing.tensor import Tensor
 
 Apply = Callable[..., Any]
 """Takes the tracer and a tensor, and then PyTorch's arguments."""
-_FUNCTION = "__apply__"
+_COUNTS = ("in_channels", "out_channels", "in_features", "out_features", "num_features", "num_channels")
 _TUPLES = ("kernel_size", "stride", "padding", "dilation", "output_padding")
 """A convolution holds these as one number for each axis."""
+
+
+class Built(NamedTuple):
+    name: str
+    function: Apply
+    fixed: dict[str, Any]
+    """The arguments that were spent on making its weights, which no later assignment changes."""
 
 
 @cache
@@ -59,7 +67,7 @@ def activation(make: Callable[..., Any]) -> Apply:
 
 
 def layer_class(name: str, choose: Callable[..., Apply], bases: tuple[Class, ...] = (MODULE,)) -> Class:
-    """Its arguments become attributes, and are read when it is applied, as in PyTorch."""
+    """Its arguments become attributes, which as in PyTorch are read when it is applied."""
 
     def initialise(run: Machine, layer: Any, /, *args: Any, **kwargs: Any) -> None:
         run.tick(15)
@@ -70,27 +78,41 @@ def layer_class(name: str, choose: Callable[..., Apply], bases: tuple[Class, ...
             args = None, *(args[1:] if printed else args)
         if name == "Identity":
             args, kwargs = (), {}
+        if any(isinstance(each, Value) and each.traced for each in args):
+            raise InputError(f"Line {run.line}: {name}(...) makes a layer. To apply it, write {name}(...)(x).")
         given = bound(Site(name, run.line), function, args, kwargs)
-        layer.given = frozenset(given)
-        layer.attributes |= {key: given.get(key, each.default) for key, each in parameters.items()}
-        layer.attributes[_FUNCTION] = Native(name, function)
+        values = {key: given.get(key, each.default) for key, each in parameters.items()}
+        if "Pool" in name and values.get("stride", 1) is None:
+            values["stride"] = values["kernel_size"]
         if "Conv" in name:
-            for key in layer.attributes.keys() & _TUPLES:
-                value = layer.attributes[key]
-                layer.attributes[key] = (value,) * int(name[-2]) if type(value) is int else value
+            values |= {key: (values[key],) * int(name[-2]) for key in _TUPLES if type(values.get(key)) is int}
+        fixed = {key: values[key] for key in values if key in _COUNTS or (key == "kernel_size" and "Conv" in name)}
+        layer.given |= given
+        layer.attributes |= values
+        layer.built = Built(name, function, fixed)
 
     def forward(run: Machine, layer: Any, x: Any) -> Any:
-        layer = module_of(run, layer)
-        if not isinstance(held := layer.attributes.get(_FUNCTION), Native) or held.name != name:
-            raise InputError(f"Line {layer.line}, {layer.cls.name}: it never calls super().__init__().")
-        arguments = {key: layer.attributes[key] for key in signature(held.function).parameters}
-        out = apply(run, Site(name, layer.line, layer), held.function, x, (), arguments)
-        in_a_class = isinstance(out, Value) and (out.net.paths or not out.traced)
+        built = _built(run, layer, name)
+        site = Site(name, layer.line, layer)
+        arguments = {key: layer.attributes[key] for key in signature(built.function).parameters} | built.fixed
+        weight = layer.attributes.get("weight")
+        if isinstance(weight, Value) and (name.startswith("Conv") or name == "Linear"):
+            site = replace(site, weights=weight.weights)
+            if name == "Linear":
+                arguments |= dict(zip(("out_features", "in_features"), weight.attribute(run, "shape"), strict=False))
+            else:
+                arguments |= kernel_arguments(run, site, weight, arguments["groups"])
+        out = apply(run, site, built.function, x, (), arguments)
+        if not isinstance(out, Value):
+            return out
+        if weight is not None and getattr(weight, "written", True):  # binomial weights must not stand in for these
+            out.net.unvalued(out.tensor)
+        in_a_class = out.net.paths or not out.traced
         return with_indices(run, out) if arguments.get("return_indices") and in_a_class else out
 
     members: dict[str, Any] = {"__init__": Native(name, initialise), "forward": Native(name, forward)}
-    if "Conv" in name:
-        members["weight"] = Decorated("property", Native("weight", partial(_kernel, name)))
+    if name.startswith("Conv") or name == "Linear":
+        members["weight"] = Decorated("property", Native("weight", partial(_weight, name)))
     return Class(name, bases, members)
 
 
@@ -98,13 +120,24 @@ def with_indices(run: Machine, out: Any) -> tuple[Any, Unknown]:
     return out, run.unknown("cannot follow the places of maxima")
 
 
-def _kernel(name: str, run: Machine, layer: Instance) -> Any:
-    held = [layer.attributes.get(key) for key in ("out_channels", "in_channels", "groups", "kernel_size")]
-    if unknown := run.unknown_in(held[-1]):
+def _built(run: Machine, layer: Any, name: str) -> Built:
+    built = module_of(run, layer).built
+    if not isinstance(built, Built) or built.name.removeprefix("Lazy") != name.removeprefix("Lazy"):
+        raise InputError(f"Line {layer.line}, {layer.cls.name}: it never calls super().__init__().")
+    return built
+
+
+def _weight(name: str, run: Machine, layer: Any) -> Any:
+    built = _built(run, layer, name)
+    fixed = built.fixed
+    if unknown := run.unknown_in(fixed.get("kernel_size")) or (built.name != name and run.unknown("it is lazy")):
         return unknown
-    outputs, inputs, groups = (count("a count of channels", n) for n in held[:3])
-    first, second = (inputs, outputs) if "Transpose" in name else (outputs, inputs)
-    shape = first, max(second // groups, 1), *per_axis("kernel_size", held[-1], int(name[-2]))
+    if name == "Linear":
+        shape = [count(key, fixed[key]) for key in ("out_features", "in_features")]
+    else:
+        first, second = ("in_channels", "out_channels") if "Transpose" in name else ("out_channels", "in_channels")
+        per_group = max(count(second, fixed[second]) // count("groups", layer.attributes["groups"]), 1)
+        shape = [count(first, fixed[first]), per_group, *per_axis("kernel_size", fixed["kernel_size"], int(name[-2]))]
     weight = layer.attributes["weight"] = constant(run, shape, Weights(prod(shape)))
     return weight
 

@@ -8,7 +8,7 @@ from typing import Any
 from core.smallest import Fit
 from data.readers.listing.python.values import Unknown, describe, settled
 from data.readers.listing.pytorch.arguments import axis_of, count, whole
-from data.readers.listing.pytorch.tracer import Reform, Tracer
+from data.readers.listing.pytorch.tracer import Form, Reform, Tracer
 from data.readers.tracing import layout
 from data.readers.tracing.tensor import MAX_RANK, OPEN, Refusal, Shape, Tensor, known
 
@@ -124,7 +124,11 @@ def permute(net: Tracer, x: Tensor, /, *dims: Any) -> Tensor:
     if sorted(order) != [*range(len(x.shape))]:
         raise ValueError(f"it must name each of the {len(x.shape)} axes once")
     channels_first = order == [0, len(order) - 1, *range(1, len(order) - 1)]
-    return x if channels_first and _is_input(net, x) else layout.transpose(x, order)
+    if not (channels_first and _is_input(net, x)):
+        return layout.transpose(x, order)
+    if example := net.form.example:
+        raise Reform(Form(net.form.dims, example[-1], (1, example[1]) if net.line_shaped else (example[1], example[2])))
+    return x
 
 
 def transpose(net: Tracer, x: Tensor, /, dim0: Any, dim1: Any) -> Tensor:

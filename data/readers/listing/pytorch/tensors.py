@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from core.axes import Bins
 from core.layers import IDENTITY, AvgPool
 from data.readers.listing.python.objects import Machine
-from data.readers.listing.python.values import Native, Partial, Special, Unknown, describe, settled
+from data.readers.listing.python.values import Native, Partial, Special, Unfollowed, Unknown, describe, settled
 from data.readers.listing.pytorch import shapes
 from data.readers.listing.pytorch.arguments import LENIENT, axis_of
 from data.readers.listing.pytorch.tracer import Site, Tracer
@@ -44,6 +45,10 @@ class Value(Special):
     net: Tracer
     tensor: Tensor
     weights: Weights | None = None
+    written: bool = False
+    """Whether the text has set its numbers."""
+    masked: bool = False
+    """Whether it is a kernel that was multiplied by another tensor, which may have switched taps off."""
 
     @property
     def traced(self) -> bool:
@@ -64,6 +69,17 @@ class Value(Special):
             return Partial(_IN_PLACE, (settled(method), self))
         return Partial(method, (self,)) if isinstance(method, Native) else method
 
+    def set_attribute(self, run: Machine, name: str, value: Any) -> None:
+        if self.traced:
+            raise run.refusal("cannot follow a change to a tensor in place")
+        if name == "data" and value is not self:
+            self.written = True
+            if isinstance(value, Value):
+                self.tensor, self.masked = value.tensor, value.masked
+
+    def copy(self) -> "Value":
+        return replace(self, weights=self.weights and Weights(self.weights.count))
+
     def item(self, run: Machine, index: Any) -> Any:
         return apply(run, Site("indexing", run.line), shapes.index, self, (index,), {})
 
@@ -71,12 +87,13 @@ class Value(Special):
         if type(op) not in OPERATORS:
             return run.unknown("cannot follow this operator on a tensor")
         result = combine(run, *OPERATORS[type(op)], operands)
+        self.masked |= in_place and isinstance(op, ast.Mult) and isinstance(result, Unknown)
         return self.become(result) if in_place and self is operands[0] else result
 
     def become(self, result: Any) -> Any:
         if not isinstance(result, Value):
             return settled(result) if self.traced else result
-        self.net, self.tensor = result.net, result.tensor
+        self.net, self.tensor, self.masked = result.net, result.tensor, result.masked
         return self
 
 
@@ -89,6 +106,22 @@ def constant(run: Machine, shape: Sequence[int], weights: Weights | None = None)
     """A tensor that does not depend on the picture."""
     run.tick(OPERATION_STEPS)
     return Value(Tracer.for_constants(run.budget), Tensor(tuple(shape), node=0), weights)
+
+
+def unlearnt(value: Any) -> Any:
+    return replace(value, weights=None) if isinstance(value, Value) else value
+
+
+def kernel_arguments(run: Machine, site: Site, weight: Value, groups: Any) -> dict[str, Any]:
+    """The channel counts and kernel size that a convolution's weights stand for."""
+    if weight.masked:
+        raise Unfollowed("its weights are masked, and which taps that leaves is not followed", site.line, site.kind)
+    if weight.traced or len(weight.tensor.shape) < 3:
+        raise Unfollowed("it needs weights of 3 or 4 axes that do not depend on the picture", site.line, site.kind)
+    first, second, *kernel = weight.attribute(run, "shape")
+    counts = first, run.operate(ast.Mult(), second, groups)
+    inputs, outputs = counts if "transpose" in site.kind.lower() else counts[::-1]
+    return {"in_channels": inputs, "out_channels": outputs, "kernel_size": kernel}
 
 
 def apply(
@@ -129,7 +162,9 @@ def combine(
         constants = [each for each in tensors if not each.traced]
         learnt = next((each.weights for each in constants if each.weights), None)
         if not traced:
-            return constant(run, shape, learnt)
+            kernels = [each for each in tensors if len(each.tensor.shape) > 1 and prod(each.tensor.shape[-2:]) > 1]
+            masked = (function is np.multiply and len(kernels) > 1) or any(each.masked for each in tensors)
+            return replace(constant(run, shape, learnt), masked=masked)
         paths = [layout.stretched(each.tensor, shape) for each in traced]
         if len(paths) > 1 or site:
             out = mixing.join(net, kind, paths, function)
@@ -137,7 +172,7 @@ def combine(
             of_map = partial(_with_numbers, function, operands)
             out = mixing.pointwise(net, kind, paths[0], of_map, [each.tensor.shape for each in constants])
         out = net.unvalued(out) if constants else out
-        return Value(net, net.note(net.learn(out, learnt.count, learnt) if learnt else out))
+        return Value(net, net.note(net.learn(out, learnt.count, weights=learnt) if learnt else out))
 
 
 def _with_numbers(function: Callable[..., Any], operands: Sequence[Any], x: Any) -> Any:

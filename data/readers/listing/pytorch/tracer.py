@@ -15,7 +15,7 @@ from core.network import Node
 from core.smallest import Fit
 from data.readers.listing.python.values import Instance, Unfollowed
 from data.readers.tracing.builder import Builder
-from data.readers.tracing.tensor import OPEN, Refusal, Tensor, known
+from data.readers.tracing.tensor import OPEN, Refusal, Shape, Tensor, known
 
 BATCH = 1009
 """A prime that no one writes, so that a length which comes from the batch can be told from any other."""
@@ -30,6 +30,8 @@ class Form:
     dims: int
     channels: int | None = None
     size: Pair | None = None
+    example: Shape | None = None
+    """The tensor that these were read from, with its channels taken to come first."""
 
 
 class Reform(Exception):
@@ -47,7 +49,7 @@ class Site:
     line: int
     module: Instance | None = None
     weights: object = None
-    """What a function is given to learn, since it is no module."""
+    """The learnt tensor that it uses, if the text has handled that."""
 
     def __str__(self) -> str:
         return f"Line {self.line}, {self.kind}"
@@ -136,13 +138,13 @@ class Tracer(Builder):
         if known(want) and known(have) and have != want:
             self.problem(f"{self.site.kind} expects {want:,} {noun}{'' if want == 1 else 's'} and gets {have:,}", fit)
 
-    def learn(self, x: Tensor, parameters: int, owner: object = None) -> Tensor:
-        """Parameters that are used twice count where they are first used."""
-        owner = owner or self.site.module or self.site.weights
-        parameters += owner.gains if isinstance(owner, Instance) else 0
-        first_use = owner not in self._weighed
-        self._weighed.add(owner)
-        return self.weigh(x, known(parameters) if first_use else 0)
+    def learn(self, x: Tensor, count: int, bias: int = 0, weights: object = None) -> Tensor:
+        """Parameters that are used twice count where they are first used. A plain tensor has none."""
+        module, weights = self.site.module, weights or self.site.weights or self.site.module
+        own = (module or weights, "bias"), bias + (module.gains if module else 0)
+        new = {owner: n for owner, n in ((weights, count), own) if weights and owner not in self._weighed}
+        self._weighed.update(new)
+        return self.weigh(x, known(sum(new.values())))
 
     def follows_size(self, x: Tensor) -> bool:
         """Whether a larger input would give `x` more entries."""

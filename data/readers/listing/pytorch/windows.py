@@ -63,7 +63,7 @@ def _convolved(
     out = replace(
         out, shape=(out.shape[0], outputs, *out.shape[2:]), mixed=x.mixed and (parts > 1 or x.shape[0] != net.batch)
     )
-    return net.learn(out, weights + outputs * switch(bias))
+    return net.learn(out, weights, outputs * switch(bias))
 
 
 def conv(
