@@ -9,10 +9,10 @@ from typing import Any
 import param
 
 from core.base import InputError, Pair
-from core.budget import SECOND, Budget, OverBudget
+from core.budget import SECOND, Budget
 from core.field import Unit, trace
 from core.geometry import local_sizes
-from core.shift import Comparison, Motion, compare, motions, pay_to_compare
+from core.shift import Comparison, Motion, compare, motions
 from dashboard.frame import Frame
 from dashboard.lesson import OWN, Figure, Step, remembered
 from dashboard.lessons.common import (
@@ -26,7 +26,15 @@ from dashboard.lessons.common import (
     KernelLesson,
 )
 from dashboard.lessons.network_heat import heat_map, small_shifts
-from dashboard.lessons.network_views import Study, fits_a_browser, layer_maps, layer_table, remarks, verdict
+from dashboard.lessons.network_views import (
+    Study,
+    fits_a_browser,
+    layer_maps,
+    layer_table,
+    remarks,
+    runs_promptly,
+    verdict,
+)
 from dashboard.markup import control, el, legend, more, pane, part, readout, strong
 from dashboard.report import along_axes, title
 from dashboard.survey import Survey
@@ -37,8 +45,6 @@ from data.samples.kernels import KERNELS, Kernel, read_kernel
 from data.samples.presets import PRESETS, find_preset
 
 MAX_SIDE = 512
-VALUE_STEPS = 0.5 * SECOND
-"""If one comparison would take more, the page shows geometry alone."""
 USUAL_SIDE = 32
 AUTO_OR = "auto,"
 """Before a size: the network's own if it has one, or else this. An edit in place asks for it."""
@@ -296,9 +302,7 @@ class NetworkLesson(KernelLesson):
         study, kernel = self._geometry(), self._kernel()
         if reason := self._survey().why_no_values(kernel):
             return replace(study, without_values=reason)
-        try:
-            pay_to_compare(study.network, study.stages, (1, 1), Budget(VALUE_STEPS))
-        except OverBudget:
+        if not runs_promptly(study):
             return replace(study, without_values="Geometry only: at this size the network is too large to run here.")
         return replace(study, network=study.network.with_kernel(kernel.weights)) if kernel else study
 

@@ -8,10 +8,11 @@ from math import prod
 import numpy as np
 
 from core.base import Pair
+from core.budget import SECOND, Budget, OverBudget
 from core.geometry import Stage
 from core.layers import Conv, Join, Pad, Pointwise
 from core.network import Network, Node, ancestors
-from core.shift import Comparison, Motion, first_loss
+from core.shift import Comparison, Motion, first_loss, pay_to_compare
 from dashboard.frame import Frame, Scale, graph, map_parts, operation, planes, signed, twin, weighted_sum
 from dashboard.lessons.common import twin_tables
 from dashboard.markup import Tree, choose, el, slot, strong, table
@@ -34,6 +35,7 @@ from data.samples.kernels import Kernel
 MAX_MAP_CELLS, MAX_MAP_SIDE = 1024**2, 2**14
 MAX_TRACED_CELLS = 50_000_000
 MAX_TABLE_ENTRIES = 2_000_000
+MAX_VALUED_CELLS, VALUE_STEPS = 5_000_000, 0.7 * SECOND
 MOST_REMARKS = 4
 MOST_PLANES = 5
 SPELLED_OUT_CELLS = 64 * 64
@@ -187,6 +189,15 @@ def fits_a_browser(stages: list[Stage]) -> bool:
         and sum(cells) <= MAX_TRACED_CELLS
         and entries <= MAX_TABLE_ENTRIES
     )
+
+
+def runs_promptly(study: Study) -> bool:
+    """The page runs it again for every shift, and keeps every map."""
+    try:
+        pay_to_compare(study.network, study.stages, (1, 1), Budget(VALUE_STEPS))
+    except OverBudget:
+        return False
+    return sum(prod(stage.size) for stage in study.stages) <= MAX_VALUED_CELLS
 
 
 def remarks(sentences: list[str]) -> Tree:

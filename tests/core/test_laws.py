@@ -97,6 +97,23 @@ def test_with_wrapping_every_output_that_reads_an_old_window_is_its_twin(network
         assert found.sum() == (0 if last.moved is None else last.moved.sum())
 
 
+LAYERS = (
+    *("Conv2d(1, 1, 3, 2, 1)", "MaxPool2d(3)", "ConvTranspose2d(1, 1, 3, 2)", "AdaptiveAvgPool2d((None, 180))"),
+    *("Upsample(scale_factor=(1, 1.5))", "Upsample(scale_factor=(1, 2), mode='bilinear')", "BlurPool(4)"),
+    "Upsample(scale_factor=(1, 2), mode='bilinear', align_corners=True)",
+)
+
+
+@given(st.lists(st.sampled_from(LAYERS), min_size=1, max_size=3), st.integers(1, 12))
+def test_a_shift_that_survives_moves_the_middle_of_the_map_exactly(layers, right):
+    network = listed(";".join(layers), (30, 540))
+    *_, last = compare(network, lay_out(network, (30, 540)), noise((30, 540)), (0, right), "edge")
+    assert last.survives == (last.stage.period[1] is not None and right % last.stage.period[1] == 0)
+    if last.survives:
+        width = last.stage.size[1]
+        assert last.moved[:, width // 3 : 2 * width // 3].all()
+
+
 def test_small_weights_do_not_make_a_real_change_look_like_rounding():
     network = listed("Conv2d(1, 1, 1);" * 20).with_kernel(np.array([[0.01]]))
     *_, last = compare(network, lay_out(network, (5, 5)), noise((5, 5)), (0, 1), "wrap")

@@ -262,6 +262,8 @@ def test_pixel_unshuffle_reads_its_block():
         ("model = models.resnet18()\nmodel.conv1 = nn.Conv2d(1, 64, 7)", "cannot follow `models.resnet18`"),
         ("self.a = nn.Conv2d(1, 1, 3)\nself.b = nn.ReLU()", "without `forward` their order is unknown"),
         ("features = Sequential(Conv2d(1, 1, 3))\nmore = Sequential(MaxPool2d(2))", "order is unknown"),
+        ("self.body = Sequential(Conv2d(1, 1, 3))\nself.norm = InstanceNorm2d(1)", "order is unknown"),
+        (SIZED.partition("\n")[2], "`forward` stands outside any class"),
         ("stem = Conv2d(1, 1, 3)\nReLU()", "order is unknown"),
         ("self.a = Odd(3)\nself.b = nn.ReLU()", "Line 1, Odd: unknown layer"),
         ("nn.ModuleList([nn.Conv2d(1, 1, 3), nn.ReLU()])", "no `forward`"),

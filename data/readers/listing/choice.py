@@ -35,11 +35,19 @@ def choose(script: Script) -> Choice:
         return models[-1].value, _one_of([*others, *(f"{root.name} (line {root.line})" for root in models)])
     if defined:
         return _make(script, script.scope.names[defined[-1]]), _one_of(defined)
+    if "forward" in script.definitions:
+        raise InputError("`forward` stands outside any class. Paste the whole class, from its first line.")
+    return _lone_layer(script, roots, strays), []
+
+
+def _lone_layer(script: Script, roots: list[Named], strays: list[Unknown]) -> Instance:
+    """With no model in the text, one named layer will do. Otherwise, say what stood in the way."""
     if len(roots) > 1:
         raise _no_order(roots[1])
     layers = [*strays, *(each for each in script.named_unknowns if each.kind and not each.kind.endswith("Loss"))]
     if roots and not layers:
-        return roots[0].value, []
+        layer: Instance = roots[0].value
+        return layer
     if unknown := next(iter([*layers, *script.strays, *reversed(script.named_unknowns)]), None):
         raise unknown.error
     raise InputError(NO_LAYERS)
@@ -94,18 +102,20 @@ def _models(script: Script, roots: list[Named]) -> list[Named]:
     models = [root for root in roots if root.value.children and SEQUENTIAL in root.value.cls.lineage]
     if any(_is_pasted(script, root) and holds_layers[root] for root in roots):  # unlike a loss function
         models = [root for root in roots if holds_layers[root]]
-    else:
-        # Unless one was made from another, they could be the stages of one model, in any order.
-        others = [
-            root for root in roots if models and (root in models or (_is_window(root.value) and not script.definitions))
-        ]
-        if apart := [
-            root for root in others if root is not models[0] and not _share_layers(parts[root], parts[models[0]])
-        ]:
-            raise _no_order(apart[0])
+    elif models:
+        _require_one_model(script, models[0], parts)
     spatial = [root for root in models if any(map(_is_window, parts[root]))]
     # A part that was only looked at, as in `backbone = model.features`, gives way to its whole.
     return sorted(spatial or models, key=lambda root: not root.taken or root.value in script.examples)
+
+
+def _require_one_model(script: Script, chain: Named, parts: dict[Named, dict[Instance, str]]) -> None:
+    """Unless one was made from another, chains and loose layers could be the stages of a model, in any order."""
+    for root, own in parts.items():
+        is_loose_layer = _is_window(root.value) and not script.definitions
+        is_stage = root.value.children or root.name.startswith("self.") or is_loose_layer
+        if is_stage and root is not chain and not _share_layers(own, parts[chain]):
+            raise _no_order(root)
 
 
 def _share_layers(first: Iterable[Instance], second: Iterable[Instance]) -> bool:
@@ -114,7 +124,7 @@ def _share_layers(first: Iterable[Instance], second: Iterable[Instance]) -> bool
 
 
 def _is_window(module: Instance) -> bool:
-    return any(re.search("Conv|Pool", cls.name) and not cls.pasted for cls in module.cls.lineage)
+    return any(re.search("Conv|Pool|Upsampl|Pad|Pixel", cls.name) and not cls.pasted for cls in module.cls.lineage)
 
 
 def _holds_pasted(script: Script, module: Instance) -> bool:

@@ -123,6 +123,8 @@ def pad(net: Builder, kind: str, x: Tensor, rules: Mapping[int, Window], value: 
     """Pad rows, columns and channels. New channels of zeros read nothing, unlike the others."""
     x = net.settle(x)
     channels = [rules[axis] for axis in rules.keys() - x.spatial]
+    if any(rule.before * rule.after < 0 for rule in channels):
+        raise Refusal("it both crops and pads the channels")
     if any(min(rule.before, rule.after) < 0 for rule in channels):
         x.require_alike_channels()
     return replace(_one_tap(net, kind, x, rules, value), mixed=x.mixed or bool(channels))
