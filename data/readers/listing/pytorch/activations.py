@@ -43,7 +43,7 @@ def _gelu_tanh(x: Floats) -> Floats:
     return x * _sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3))
 
 
-def _dropout(p: float = 0.5, inplace: bool = False, training: bool = False) -> Function:
+def _dropout(p: float = 0.5, inplace: bool = False) -> Function:
     return np.asarray
 
 
