@@ -1,6 +1,6 @@
 """The parts of the network lesson's frame: its maps, its table and its sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 from math import prod
@@ -35,7 +35,7 @@ from data.samples.kernels import Kernel
 MAX_MAP_CELLS, MAX_MAP_SIDE = 1024**2, 2**14
 MAX_TRACED_CELLS = 50_000_000
 MAX_TABLE_ENTRIES = 2_000_000
-MAX_VALUED_CELLS, VALUE_STEPS = 5_000_000, 0.65 * SECOND
+MAX_VALUED_CELLS, MAX_VALUED_TAPS = 5_000_000, 50_000_000
 MOST_REMARKS = 4
 MOST_PLANES = 5
 SPELLED_OUT_CELLS = 64 * 64
@@ -177,11 +177,7 @@ def verdict(study: Study, moves: list[Motion], chosen: int) -> str:
 def fits_a_browser(stages: list[Stage]) -> bool:
     """It is sent every layer's tables, and traces over every map."""
     cells = [prod(stage.size) for stage in stages]
-    entries = sum(
-        n * axis.taps(side)
-        for stage in stages[1:]
-        for axis, n, side in zip(stage.node.layer.axes, stage.size, stages[stage.node.inputs[0]].size, strict=True)
-    )
+    entries = sum(map(sum, _table_sizes(stages)))
     longest = max(max(stage.size) for stage in stages)
     return (
         longest <= MAX_MAP_SIDE
@@ -194,10 +190,18 @@ def fits_a_browser(stages: list[Stage]) -> bool:
 def runs_promptly(study: Study) -> bool:
     """The page runs it again for every shift, and keeps every map."""
     try:
-        pay_to_compare(study.network, study.stages, (1, 1), Budget(VALUE_STEPS))
+        pay_to_compare(study.network, study.stages, (1, 1), Budget(SECOND))
     except OverBudget:
         return False
-    return sum(prod(stage.size) for stage in study.stages) <= MAX_VALUED_CELLS
+    cells, taps = sum(prod(stage.size) for stage in study.stages), sum(map(prod, _table_sizes(study.stages)))
+    return cells <= MAX_VALUED_CELLS and taps <= MAX_VALUED_TAPS
+
+
+def _table_sizes(stages: list[Stage]) -> Iterator[list[int]]:
+    """Each layer's outputs × taps, per axis."""
+    for stage in stages[1:]:
+        axes = zip(stage.node.layer.axes, stage.size, stages[stage.node.inputs[0]].size, strict=True)
+        yield [outputs * axis.taps(inputs) for axis, outputs, inputs in axes]
 
 
 def remarks(sentences: list[str]) -> Tree:
