@@ -46,6 +46,10 @@ class Field:
         return int(repeats @ (patterns.T.astype(np.float32) @ self.cols > 0).sum(axis=1))
 
 
+def centres(stages: list[Stage]) -> list[Unit]:
+    return [Unit(i, stage.centre) for i, stage in enumerate(stages)]
+
+
 def trace(stages: list[Stage], units: Sequence[Unit], budget: Budget | None = None) -> list[Field]:
     """The field of each unit."""
     budget = budget or Budget()

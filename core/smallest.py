@@ -18,6 +18,11 @@ class Fit(Enum):
     """And so is every larger input."""
     FITS = auto()
 
+    @classmethod
+    def missing(cls, have: int, want: int) -> "Fit":
+        """For a count that grows with the input, and is not the one wanted."""
+        return cls.TOO_SMALL if have < want else cls.TOO_LARGE
+
 
 def smallest_input(fit: Callable[[Pair], Fit], known: Pair, line_shaped: bool) -> Pair | None:
     """The smallest square that fits, or else `known` if that does, then cut down along each axis in turn.

@@ -36,6 +36,17 @@ def run(arguments: Namespace) -> None:
     if arguments.lesson is None:
         raise InputError(f"Name a lesson ({', '.join(LESSONS)}) or a link, or use --site.")
     state, view = _open(arguments.lesson, arguments.set)
+    path = _target(arguments, state)
+    store = Store(state, None if arguments.live is None else re.findall(r"[^,\s]+", arguments.live))
+    frames = _packed(store, view)
+    from dashboard.documents import saved_page
+
+    _write(path, saved_page(store, frames))
+    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+
+
+def _target(arguments: Namespace, state: Lesson) -> Path:
+    """Where the snapshot goes, once it is known that writing there loses nothing."""
     path = Path(arguments.output or f"{state.slug}.html")
     if arguments.output is None:
         _require_ours(path, "Give another name with -o.")
@@ -48,12 +59,7 @@ def run(arguments: Namespace) -> None:
             raise InputError(f"Cannot write {path}: a snapshot's name ends in .html.")
     if path.exists() and any(is_file(name := each.partition("=")[2]) and path.samefile(name) for each in arguments.set):
         raise InputError(f"Cannot write {path}: it is one of the files that were given.")
-    store = Store(state, None if arguments.live is None else re.findall(r"[^,\s]+", arguments.live))
-    frames = _packed(store, view)
-    from dashboard.documents import saved_page
-
-    _write(path, saved_page(store, frames))
-    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+    return path
 
 
 def _open(lesson_or_link: str, assignments: list[str]) -> tuple[Lesson, dict[str, str]]:

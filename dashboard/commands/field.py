@@ -7,7 +7,7 @@ import orjson
 from core.axes import batches
 from core.base import InputError, Mask, Pair
 from core.budget import Budget
-from core.field import Field, Unit, trace
+from core.field import Field, Unit, centres, trace
 from core.geometry import Stage, first_global, local_sizes
 from core.network import Node
 from dashboard.commands.arguments import find_layer, read_design
@@ -24,8 +24,8 @@ def run(arguments: Namespace) -> None:
     survey = Survey.of(design, design.input_size(arguments.size, 224), budget)
     stages, index = survey.stages, find_layer(survey.network, arguments.layer)
     unit = Unit(index, _cell(arguments.unit, stages[index]))
-    *centres, field = trace(stages, [*(Unit(i, stage.centre) for i, stage in enumerate(stages)), unit], budget)
-    pixels, local = [centre.count() for centre in centres], local_sizes(survey.network, stages, budget)
+    *central, field = trace(stages, [*centres(stages), unit], budget)
+    pixels, local = [each.count() for each in central], local_sizes(survey.network, stages, budget)
     if arguments.json:
         budget.spend("The list of pixels", 140 * field.count(), using=38 * field.count())
     show = _print_json if arguments.json else _print_text

@@ -10,7 +10,7 @@ import param
 
 from core.base import InputError, Pair
 from core.budget import SECOND, Budget
-from core.field import Unit, trace
+from core.field import centres, trace
 from core.geometry import local_sizes
 from core.shift import Comparison, Motion, compare, motions
 from dashboard.frame import Frame
@@ -294,7 +294,7 @@ class NetworkLesson(KernelLesson):
     @remembered("network", "model", "size")
     def _geometry(self) -> Study:
         network, stages, budget = self._survey().network, self._survey().stages, Budget(SECOND)
-        fields = trace(stages, [Unit(i, stage.centre) for i, stage in enumerate(stages)], budget)
+        fields = trace(stages, centres(stages), budget)
         return Study(network, stages, [field.count() for field in fields], local_sizes(network, stages, budget))
 
     @remembered("network", "model", "size", "kernel")

@@ -17,18 +17,16 @@ def linear(net: Tracer, x: Tensor, /, in_features: Any, out_features: Any, bias:
     inputs, outputs = count("in_features", in_features), count("out_features", out_features)
     if x.node == 0 and net.form.dims and not net.flat(x) and x.shape[-1] != inputs:
         x = _as_vector(net, x, inputs)
-    if len(x.shape) - 1 in x.spatial and not net.flat(x) and not net.nodes[x.node or 0].kind.startswith("Global"):
-        if known(inputs) and inputs != x.shape[-1]:
-            fit = Fit.TOO_SMALL if x.shape[-1] < inputs else Fit.TOO_LARGE
-            net.problem(
-                f"Linear expects {inputs:,} inputs and gets one row of {x.shape[-1]:,}: flatten the map first", fit
-            )
-        x, have = flatten(net, x, 1), OPEN
-    else:
-        x = x if net.flat(x) or len(x.shape) - 1 not in x.spatial else flatten(net, x, 1)
-        have = x.shape[-1] // (net.batch if len(x.shape) == 1 else 1)
+    along_rows = len(x.shape) - 1 in x.spatial and not net.flat(x)
+    flatten_forgotten = along_rows and not net.nodes[x.node or 0].kind.startswith("Global")
+    if flatten_forgotten and known(inputs) and inputs != (row := x.shape[-1]):
+        problem = f"Linear expects {inputs:,} inputs and gets one row of {row:,}: flatten the map first"
+        net.problem(problem, Fit.missing(row, inputs))
+    if along_rows:
+        x = flatten(net, x, 1)
+    have = OPEN if flatten_forgotten else x.shape[-1] // (net.batch if len(x.shape) == 1 else 1)
     by_size = net.follows_size(x) and (len(x.shape) < 3 or len(x.shape) - 1 in x.spatial)
-    net.expect(have, inputs, "input", Fit.FITS if not by_size else Fit.TOO_SMALL if have < inputs else Fit.TOO_LARGE)
+    net.expect(have, inputs, "input", Fit.missing(have, inputs) if by_size else Fit.FITS)
     weights = outputs * (have if in_features is None else inputs)
     return net.learn(mixing.dense(net, net.site.kind, x, outputs), weights, outputs * switch(bias))
 
@@ -97,7 +95,7 @@ def layer_norm(
         raise ValueError(f"normalized_shape must have from 1 to {len(x.shape)} numbers")
     axes = range(len(x.shape) - len(shape), len(x.shape))
     for axis, want in zip(axes, shape, strict=True):
-        fit = Fit.FITS if axis not in x.spatial else Fit.TOO_SMALL if x.shape[axis] < want else Fit.TOO_LARGE
+        fit = Fit.missing(x.shape[axis], want) if axis in x.spatial else Fit.FITS
         net.expect(x.shape[axis], want, "input", fit)
     out = mixing.normalize(net, net.site.kind, x, axes, float(eps), tied=bool(elementwise_affine))
     return _scaled(net, out, prod(shape), elementwise_affine, bias)

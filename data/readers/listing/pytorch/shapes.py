@@ -70,7 +70,7 @@ def _as_rows(net: Tracer, x: Tensor, rows: int, width: int) -> Tensor:
     if rows % net.batch == 0 and entries % rows == 0 and rows > net.batch:
         return layout.reshape(net, x, (rows, entries // rows))
     if width > 0 and known(width) and known(have) and have != width:
-        fit = Fit.FITS if not net.follows_size(x) else Fit.TOO_SMALL if have < width else Fit.TOO_LARGE
+        fit = Fit.missing(have, width) if net.follows_size(x) else Fit.FITS
         net.problem(f"{net.site.kind} makes rows of {width:,} numbers, and each picture has {have:,}", fit)
     return layout.reshape(net, x, (net.batch, have))
 
