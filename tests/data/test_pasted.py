@@ -341,3 +341,13 @@ def test_any_slip_in_a_file_gives_a_network_or_our_own_error(name, data):
         assert 0 < len(str(error)) < 600
     else:
         assert len({node.name for node in network.nodes}) == len(network.nodes)
+
+
+def test_copies_of_a_single_row_stay_rows_through_a_reshape():
+    source = """
+class Net(nn.Module):
+    def forward(self, x):
+        x = F.adaptive_avg_pool2d(x, (1, None)).repeat(1, 1, 2, 1)
+        return F.relu(x.flatten(2).unflatten(2, (2, 7)))
+"""
+    assert lay_out(listed(source, (7, 7)), (7, 7))[-1].size == (2, 7)

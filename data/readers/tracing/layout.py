@@ -17,6 +17,8 @@ def transpose(x: Tensor, order: Sequence[int]) -> Tensor:
 
 def reshape(net: Builder, x: Tensor, shape: Shape) -> Tensor:
     """Reshaping keeps the order of entries, so neighbouring rows stay the same number of entries apart."""
+    if any(place and place.run > 1 and n == 1 for place, n in zip(x.places, net.size(x), strict=True)):
+        x = net.settle(x)  # a side of length 1 keeps no place below, so its copies would pass for channels
     height, width = net.size(x)
     if len(shape) == 6 and x.spatial == [2, 3] and x.shape == (*shape[:2], height, width):
         rows, block, cols, across = shape[2:]
