@@ -8,6 +8,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from core.base import Floats
 from core.layers import Conv, Layer, Pointwise
+from core.pause import pause
 
 T = TypeVar("T")
 
@@ -100,6 +101,7 @@ class Network:
         held = {0: start}
         yield start
         for i, node in enumerate(self.nodes[1:], 1):
+            pause()
             held[i] = step(i, [held[source] for source in node.inputs])
             yield held[i]
             for finished in self._finished[i]:

@@ -1,6 +1,7 @@
 """What holds for any layer, picture and shift."""
 
 import numpy as np
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -12,6 +13,7 @@ from core.field import Unit, trace
 from core.geometry import lay_out, local_sizes
 from core.layers import AvgPool, Conv, MaxPool, Normalize
 from core.network import Network
+from core.reach import paths
 from core.shift import compare, paired, shift
 from data.samples.presets import PRESETS
 from tests.networks import fields, listed
@@ -124,3 +126,27 @@ def test_a_stride_is_blamed_even_after_upsampling_restores_the_jump():
     network = listed("MaxPool2d(2); Upsample(scale_factor=2)")
     causes = [[*compare(network, lay_out(network, (8, 8)), noise((8, 8)), (0, d), "wrap")][-1].cause for d in (1, 2)]
     assert causes == ["stride", None]
+
+
+@given(stacks(padded, st.just(Conv)), st.data())
+def test_path_counts_are_what_kernels_of_ones_make_of_one_pixel(network, data):
+    try:
+        stages = lay_out(network, (9, 11))
+    except InputError:
+        assume(False)
+    pixel = data.draw(st.tuples(st.integers(0, 8), st.integers(0, 10)))
+    x = np.zeros((1, 9, 11))
+    x[0][pixel] = 1
+    for node in network.nodes[1:]:
+        x = node.layer.patches(x).sum(axis=(1, 2))
+    last, cell = len(stages) - 1, stages[-1].centre
+    np.testing.assert_array_equal(paths(stages, Unit(0, pixel))[last], x[0])
+    assert paths(stages, Unit(last, cell))[0][pixel] == x[0][cell]
+
+
+@pytest.mark.parametrize("preset", ["unet", "resnet18", "polyphase", "gridding"])
+def test_a_path_leads_to_each_pixel_of_a_field_and_to_no_other(preset):
+    stages = lay_out(listed(PRESETS[preset].listing, (64, 64)), (64, 64))
+    units = [Unit(i, (0, stage.centre[1])) for i, stage in enumerate(stages)]
+    for unit, field in zip(units, trace(stages, units), strict=True):
+        np.testing.assert_array_equal(paths(stages, unit)[0] > 0, field.mask())
