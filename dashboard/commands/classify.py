@@ -6,7 +6,7 @@ from tqdm import tqdm
 from core.base import InputError
 from dashboard.commands.arguments import read_file
 from dashboard.commands.output import print_json, print_table
-from data.readers.photos import MAX_BYTES, read_colour
+from data.readers.limits import MAX_PICTURE_BYTES
 from data.trained import resnet
 from data.trained.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
 
@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     if arguments.photo in CREDITS:
         sweep = Sweep(bundled_photo(arguments.photo))
     else:
-        sweep = Sweep(Photo(read_colour(read_file(arguments.photo, MAX_BYTES), arguments.short_side, SIDE)))
+        sweep = Sweep(Photo.read(read_file(arguments.photo, MAX_PICTURE_BYTES), arguments.short_side))
     for _ in tqdm(sweep.run(resnet.load(), probes=False), "Crops", SHIFTS**2, leave=False, disable=None):
         pass
     top, names = sweep.top(), class_names()

@@ -11,6 +11,7 @@ from dashboard.commands.output import print_json, print_table, say
 from dashboard.report import SHIFT_HEADS, map_shape, shift_cells, survival, title
 from dashboard.survey import Survey
 from dashboard.words import direction, extent
+from data.readers.limits import MAX_PICTURE_BYTES
 from data.readers.networks import Design
 from data.readers.pictures import Picture, drawing, read_picture
 from data.readers.tables import MAX_SIDE, decode
@@ -122,9 +123,7 @@ def _kernel(name: str | None, survey: Survey) -> Kernel | None:
 def _own_picture(name: str, size: Pair, design: Design) -> Picture:
     if not is_file(name):
         raise InputError(f"--image “{name}” is no file, and none of {', '.join(DRAWINGS)}.")
-    from data.readers.photos import MAX_BYTES
-
-    picture = read_picture(name, read_file(name, MAX_BYTES), max(size))
+    picture = read_picture(name, read_file(name, MAX_PICTURE_BYTES), max(size))
     if not picture.is_table and design.line_shaped:
         return picture.resized((1, picture.size[1]))
     return picture

@@ -20,7 +20,7 @@ from dashboard.lessons.common import SHIFT_CONTROL
 from dashboard.markup import Tree, bar, card, control, el, pane, part, readout, strong
 from dashboard.palette import SCALES
 from dashboard.words import ratio
-from data.readers.photos import MAX_BYTES, read_colour
+from data.readers.limits import MAX_PICTURE_BYTES
 from data.trained import resnet
 from data.trained.sweep import (
     CREDITS,
@@ -120,7 +120,7 @@ class Classifier(Lesson):
         ),
     )
     worker = "sweeps"
-    upload_limits = {"photo": MAX_BYTES}
+    upload_limits = {"photo": MAX_PICTURE_BYTES}
 
     photo = param.Selector(
         objects={"Rocket": "rocket", "Cat": "cat", "Your photo": OWN}, label="Photo", doc="What is classified."
@@ -135,7 +135,7 @@ class Classifier(Lesson):
         return {"photo": list(CREDITS), "down": self.range_of("down"), "right": self.range_of("right")}
 
     def read_upload(self, kind: str, name: str, content: bytes) -> dict[str, object]:
-        return {"own": Sweep(Photo(read_colour(content, 256, SIDE))), "photo": OWN}
+        return {"own": Sweep(Photo.read(content)), "photo": OWN}
 
     @property
     def sweep(self) -> Sweep:

@@ -14,7 +14,7 @@ from dashboard.frame import Frame, Scale, map_parts, twin
 from dashboard.lesson import OWN, Lesson, remembered
 from dashboard.markup import control, el, pane, slot, strong
 from dashboard.words import extent
-from data.readers.photos import MAX_BYTES
+from data.readers.limits import MAX_PICTURE_BYTES
 from data.readers.pictures import Picture, drawing, read_picture
 from data.samples.kernels import KERNELS, read_kernel
 
@@ -43,7 +43,7 @@ class PictureLesson(Lesson):
     )
     size = param.Selector(default=32, objects=list(SIDES), label="Size", doc="The picture's longer side, in pixels.")
     own = param.ClassSelector(class_=Picture, precedence=-1, doc="The visitor's own picture, shown if `image` is own.")
-    upload_limits = {"picture": MAX_BYTES}
+    upload_limits = {"picture": MAX_PICTURE_BYTES}
 
     @remembered("image", "size", "own")
     def picture(self) -> Picture:

@@ -10,8 +10,9 @@ from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from core.base import Floats, InputError, Pair
+from data.readers.limits import MAX_PICTURE_BYTES
+from data.readers.resizing import averaged
 
-MAX_BYTES = 40_000_000
 MAX_PIXELS = 100_000_000
 MAX_SIDE = 100_000
 
@@ -34,7 +35,7 @@ def read_grey(content: bytes, longest: int) -> Floats:
     image, (height, width) = _open(content, longest)
     levels, white = _levels(image)
     scale = min(1, longest / max(height, width))
-    return _average(levels, (max(1, round(height * scale)), max(1, round(width * scale)))) / white
+    return averaged(levels, (max(1, round(height * scale)), max(1, round(width * scale)))) / white
 
 
 def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]:
@@ -53,22 +54,15 @@ def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]
     return np.array(centre.convert("RGB"))
 
 
-def resize_grey(picture: Floats, size: Pair) -> Floats:
-    """The centre of the picture at exactly this size: averaged if that is smaller, else by nearest pixel."""
-    sides = list(zip(picture.shape, size, strict=True))
-    step = min(old / new for old, new in sides)
-    if step <= 1:
-        centres = (old / 2 + (np.arange(new) + 0.5 - new / 2) * step for old, new in sides)
-        return picture[np.ix_(*(np.ceil(centre).astype(int) - 1 for centre in centres))]
-    height, width = (round(new * step) for new in size)
-    top, left = (picture.shape[0] - height) // 2, (picture.shape[1] - width) // 2
-    return _average(picture[top : top + height, left : left + width], size)
+def as_png(pixels: NDArray[np.uint8]) -> bytes:
+    Image.fromarray(pixels).save(file := BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
     """The first frame, upright and opaque, and its full size. A photo far larger than `side` is decoded smaller."""
-    if len(content) > MAX_BYTES:
-        raise InputError(f"This file is too large: the limit is {MAX_BYTES // 10**6} MB.")
+    if len(content) > MAX_PICTURE_BYTES:
+        raise InputError(f"This file is too large: the limit is {MAX_PICTURE_BYTES // 10**6} MB.")
     try:
         file = Image.open(BytesIO(content), formats=_FORMATS)
         width, height = file.size
@@ -95,13 +89,9 @@ def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
 
 
 def _scale_transparency(file: ImageFile.ImageFile) -> None:
-    """Pillow brings a PNG's pixels to 8 bits but not its transparent colour: do the same to that."""
-    if file.format == "PNG" and (key := file.info.get("transparency")) is not None:
-        match file.tile[0].args:
-            case "RGB;16B":
-                file.info["transparency"] = tuple(level >> 8 for level in key)
-            case "L;2" | "L;4" as packing:
-                file.info["transparency"] = key * (85 if packing == "L;2" else 17)
+    """Pillow brings a 16-bit PNG's colours to 8 bits, but not its transparent one: do the same to that."""
+    if file.format == "PNG" and file.tile[0].args == "RGB;16B" and "transparency" in file.info:
+        file.info["transparency"] = tuple(level >> 8 for level in file.info["transparency"])
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -136,17 +126,3 @@ def _levels(image: Image.Image) -> tuple[NDArray[Any], int]:
     """The grey levels of an opaque picture, and the level of white."""
     grey = image.convert("L") if image.mode == "RGB" else image
     return np.asarray(grey), {"L": 255, "I;16": 65535, "F": 1}[grey.mode]
-
-
-def _average(levels: NDArray[Any], size: Pair) -> Floats:
-    """Each new pixel is the mean of the area that it covers, parts of pixels included. Flat areas stay exact."""
-    for new in size:
-        old, means = len(levels), np.empty((new, levels.shape[1]))
-        for i in range(new):
-            first, end = i * old // new, -(-(i + 1) * old // new)
-            edges = np.arange(first, end + 1.0).clip(i * old / new, (i + 1) * old / new)
-            shares = (edges[1:] - edges[:-1]) * new / old
-            band = levels[first:end]
-            means[i] = np.einsum("i,ij->j", shares, band).clip(band.min(axis=0), band.max(axis=0))
-        levels = means.T
-    return np.ascontiguousarray(levels)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Self
 
 from core.base import Floats, InputError, Pair
+from data.readers.resizing import resize_grey
 from data.readers.tables import decode, parse_table
 from data.samples.drawings import DRAWINGS
 
@@ -28,8 +29,6 @@ class Picture:
         """Its centre, at exactly this size."""
         if size == self.size:
             return self
-        from data.readers.photos import resize_grey
-
         return replace(self, values=resize_grey(self.values, size))
 
     def within(self, longest: int) -> Self:

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from core.base import Floats, InputError
+from core.pause import pause
 from data.readers.notation import DECIMAL, MAX_VALUE, from_latex, is_numpys_row, worked_out
 
 MAX_CHARACTERS = 32_000_000
@@ -54,7 +55,10 @@ def parse_table(text: str) -> Floats:
 def _numbers(rows: list[list[str]]) -> Floats:
     if not any(rows):
         raise InputError("There are no numbers here. Type one row a line, such as 1 0 -1.")
-    values = [[_number(cell, r, c) for c, cell in enumerate(row)] for r, row in enumerate(rows)]
+    values = []
+    for r, row in enumerate(rows):
+        pause()
+        values.append([_number(cell, r, c) for c, cell in enumerate(row)])
     for r, row in enumerate(rows):
         if len(row) != len(rows[0]):
             lengths = f"row {r} (counted from 0) has length {len(row)}, but row 0 has length {len(rows[0])}"
@@ -140,6 +144,7 @@ def _cells(rows: Iterable[list[str]]) -> list[list[str]]:
     """The rows, trimmed of spaces and of empty cells at the end."""
     kept, count = [], 0
     for row in rows:
+        pause()
         count += len(row)
         if len(row) > MAX_SIDE or count > MAX_CELLS:
             raise InputError(f"This table is too large: the limits are {MAX_SIDE:,} columns and {MAX_CELLS:,} cells.")

@@ -3,10 +3,13 @@
 import errno
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from threading import Thread
+from time import monotonic
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,9 +22,12 @@ from data.samples.presets import PRESETS
 REPOSITORY, REVISION, FILE = "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf", "model.safetensors"
 SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 FOLDER_VARIABLE = "SHIFTLENS_WEIGHTS"
+STALL_SECONDS = 30
+"""A download that gets nothing for this long has failed. Left alone, the client would retry for minutes."""
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _ADVICE = f"Get {FILE} from huggingface.co/{REPOSITORY}, and name its folder in {FOLDER_VARIABLE} or with --weights."
 _UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.ENOTDIR)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +60,20 @@ def load(progress: Callable[[float], None] | None = None) -> ResNet:
     return _assemble(load_tensors(content))
 
 
+def in_background(function: Callable[[], T]) -> Future[T]:
+    """Unlike a pool's threads, this one does not keep the program from ending."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
 def _verified(path: Path) -> bytes | None:
     """Damaged weights still load, and then give wrong answers."""
     try:
@@ -67,6 +87,8 @@ def _download(progress: Callable[[float], None] | None, again: bool = False) -> 
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
+    last_heard = monotonic()
+
     class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, *args: Any, total: int | None = None, initial: int = 0, **kwargs: Any) -> None:
             super().__init__(
@@ -74,12 +96,20 @@ def _download(progress: Callable[[float], None] | None, again: bool = False) -> 
             )
 
         def update(self, n: float = 1) -> None:
+            nonlocal last_heard
             super().update(n)
+            last_heard = monotonic()
             if progress and self.total:
                 progress(self.n / self.total)
 
+    download = in_background(
+        lambda: hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=Reporter, force_download=again)
+    )
+    while wait([download], 0.25).not_done:
+        if monotonic() - last_heard > STALL_SECONDS:
+            raise InputError(f"The download of the ResNet-18 weights got nothing for {STALL_SECONDS} s. {_ADVICE}")
     try:
-        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=Reporter, force_download=again))
+        return Path(download.result())
     except Exception as error:  # the client raises its HTTP library's kinds as well as its own
         if isinstance(error, OSError) and error.errno in _UNWRITABLE:
             advice = f"Name a writable folder in HF_HOME, or: {_ADVICE}"

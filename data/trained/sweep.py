@@ -1,22 +1,21 @@
 """What the classifier says of every crop of one photo, and where in it a shift is lost."""
 
+import json
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import orjson
 
 from core.axes import Window
 from core.base import Floats, Pair
 from core.geometry import lay_out
 from core.network import Network
 from core.shift import compare
-from data.readers.photos import read_colour
 from data.trained.resnet import SHA256, ResNet, as_input
 
 FOLDER = Path(__file__).parents[1] / "samples" / "photos"
@@ -44,14 +43,28 @@ _CACHE_VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    pixels: Any
-    """8-bit (SIDE, SIDE, RGB)."""
+    png: bytes
+    """SIDE × SIDE."""
     bundled: str | None = None
+
+    @classmethod
+    def read(cls, content: bytes, short_side: int = 256) -> Self:
+        """The centre of a user's picture."""
+        from data.readers.photos import as_png, read_colour
+
+        return cls(as_png(read_colour(content, short_side, SIDE)))
+
+    @cached_property
+    def pixels(self) -> Any:
+        """8-bit (SIDE, SIDE, RGB)."""
+        from data.readers.photos import read_colour
+
+        return read_colour(self.png, SIDE, SIDE)
 
 
 @cache
 def bundled_photo(name: str) -> Photo:
-    return Photo(read_colour((FOLDER / f"{name}.png").read_bytes(), SIDE, SIDE), name)
+    return Photo((FOLDER / f"{name}.png").read_bytes(), name)
 
 
 @cache
@@ -107,12 +120,12 @@ class Sweep:
                 yield
         if fresh and self.done and self.photo.bundled:
             with suppress(OSError):  # a read-only cache costs only time
-                self._path().write_bytes(orjson.dumps([list(self.best.items()), self.losses]))
+                self._path().write_text(json.dumps([list(self.best.items()), self.losses]))
 
     def _recall(self) -> None:
         if self.photo.bundled and not self.done:
             with suppress(OSError, ValueError):
-                best, self.losses = orjson.loads(self._path().read_bytes())
+                best, self.losses = json.loads(self._path().read_bytes())
                 self.best = {(down, right): classes for (down, right), classes in best}
 
     def _path(self) -> Path:

@@ -56,7 +56,7 @@ def test_a_bundled_sweep_is_kept_on_disk(network):
 
 def test_sweeps_of_uploads_queue_up_to_a_bound_and_free_their_place():
     def start():
-        work = Classifier(own=Sweep(Photo(bundled_photo("cat").pixels)), photo="own").work()
+        work = Classifier(own=Sweep(Photo(bundled_photo("cat").png)), photo="own").work()
         while next(work):  # True while the weights load
             pass
         return closing(work)

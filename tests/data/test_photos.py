@@ -11,7 +11,9 @@ import pytest
 from PIL import Image, ImageOps
 
 from core.base import InputError
-from data.readers.photos import MAX_BYTES, NotAPicture, read_colour, read_grey, resize_grey
+from data.readers.limits import MAX_PICTURE_BYTES
+from data.readers.photos import NotAPicture, read_colour, read_grey
+from data.readers.resizing import resize_grey
 
 pytestmark = pytest.mark.filterwarnings("error")
 FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "HEIF", "AVIF", "PPM"]
@@ -233,4 +235,4 @@ def test_too_many_pixels_are_refused_before_decoding(size):
 
 def test_too_many_bytes_are_refused():
     with pytest.raises(InputError, match="40 MB"):
-        read_colour(bytes(MAX_BYTES + 1), 256, 224)
+        read_colour(bytes(MAX_PICTURE_BYTES + 1), 256, 224)

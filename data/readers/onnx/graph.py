@@ -170,11 +170,15 @@ def _literal(attribute: AttributeProto) -> Tensor:
     return _constant(helper.make_tensor("", dtype, dims, entries))
 
 
+def names_its_owner(entry: onnx.StringStringEntryProto) -> bool:
+    return bool(entry.key.endswith(("scopes", "hierarchy")))
+
+
 def _bare(node: NodeProto) -> NodeProto:
     """A copy that does not keep the file in memory, without attributes that hold weights or name files."""
     domain = "" if node.domain == "ai.onnx" else node.domain
     bare = helper.make_node(node.op_type, node.input, node.output, node.name, domain=domain)
-    bare.metadata_props.extend(entry for entry in node.metadata_props if entry.key.endswith(("scopes", "hierarchy")))
+    bare.metadata_props.extend(filter(names_its_owner, node.metadata_props))
     for attribute in node.attribute:
         if attribute.type in PLAIN or (
             attribute.type == AttributeProto.TENSOR and _constant(attribute.t).value is not None

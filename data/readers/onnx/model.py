@@ -46,7 +46,7 @@ class Model:
         lengths = {place.axis: n for place, n in zip(self._places, size, strict=True) if place}
         shape = tuple(lengths.get(axis, n or 1) for axis, n in enumerate(self.graph.dims))
         resized = any(declared not in (None, n) for declared, n in zip(self.graph.dims, shape, strict=True))
-        with _damage_reported():
+        with damage_reported():
             net = GraphBuilder(size, shape[0], self.line_shaped, budget, resized)
             reading = Walk(self.graph, net, Tensor(shape, self.graph.dtype, node=0, places=self._places)).read()
         if not resized:
@@ -78,7 +78,7 @@ def read_model(content: bytes) -> Model:
         raise InputError(f"The file is larger than the limit of {MAX_BYTES // 2**30} GiB.")
     if not content:
         raise InputError("The file is empty.")
-    with _damage_reported():
+    with damage_reported():
         graph = parse(content)
         if len(graph.dims) in (3, 4):
             likely = (graph.dims[-1] or LONGEST_INPUT) < (graph.dims[1] or LONGEST_INPUT)
@@ -92,7 +92,7 @@ def read_model(content: bytes) -> Model:
 
 
 @contextmanager
-def _damage_reported() -> Iterator[None]:
+def damage_reported() -> Iterator[None]:
     """A file can break the format in any way, and protobuf, `onnx` and NumPy each have their own errors for it."""
     try:
         yield

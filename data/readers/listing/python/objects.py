@@ -9,6 +9,7 @@ from typing import Any
 
 from core.base import InputError
 from core.budget import Budget
+from core.pause import pause
 from data.readers.arithmetic import calculate
 from data.readers.listing.python import methods
 from data.readers.listing.python.values import (
@@ -63,6 +64,7 @@ class Machine(ABC):
         if self.steps + steps > self.most_steps:
             raise self.refusal("following the text takes too many steps")
         self.steps += steps
+        pause()
 
     def refusal(self, reason: str) -> Unfollowed:
         return Unfollowed(reason, self.line)
