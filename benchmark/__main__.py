@@ -5,7 +5,7 @@ import gzip
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -14,10 +14,11 @@ from urllib.parse import urlencode
 from threadpoolctl import threadpool_limits
 
 from benchmark import classroom, paint
-from benchmark.server import BIN, ROOT, panel_serve
 from data.samples.presets import PRESETS
 from data.trained import resnet
 from data.trained.sweep import bundled_photo
+from tests.server import BIN, ROOT, panel_serve
+from tests.student import Student
 
 Rows = Iterator[list[object]]
 PASTED = ROOT / "tests/fixtures/pasted"
@@ -152,17 +153,38 @@ def commands(folder: Path) -> Rows:
 
 def classes(folder: Path) -> Rows:
     yield ["A class", "Result"]
-    for name, chosen in {"equivariance and pooling": classroom.QUICK_LESSONS, "network": ("network",)}.items():
+    links: dict[str, Callable[[int], str]] = {
+        "equivariance and pooling": lambda number: f"lesson={classroom.QUICK_LESSONS[number % 2]}",
+        "network": lambda _: "lesson=network",
+        "a different ResNet-50 listing each": classroom.own_resnet50,
+    }
+    for name, link_of in links.items():
         with panel_serve("dashboard") as server:
             paint.visitor(server.url)
-            times = asyncio.run(classroom.full_class(server, chosen))
+            times = asyncio.run(classroom.full_class(server, link_of))
             yield [
                 f"100 students on {name}: 95% of {len(times):,} changes answered within, ms",
                 quantiles(times, n=20)[-1],
             ]
+
+
+def neighbours(folder: Path) -> Rows:
+    yield ["While two visitors each send", "Another's slowest answer, ms"]
     with panel_serve("dashboard") as server:
-        for name, worst in asyncio.run(classroom.bystander(server)).items():
-            yield [f"Someone else's slowest answer during {name}, ms", worst]
+        yield from map(list, asyncio.run(classroom.bystander(server)).items())
+
+
+def rushes(folder: Path) -> Rows:
+    yield ["All at once", "First served, s", "Last served, s", "Server's peak, MB"]
+    model = classroom.big_model()
+    crowds: dict[str, tuple[list[str], Callable[[Student], Awaitable[object]]]] = {
+        "30 snapshots of one state": (["lesson=equivariance"] * 30, Student.export),
+        "30 snapshots of 30 states": ([f"padding={i % 10}&dilation={1 + i // 10}" for i in range(30)], Student.export),
+        "10 models of 98 MB": (["lesson=network"] * 10, lambda student: student.upload("model", model)),
+    }
+    for name, (links, act) in crowds.items():
+        with panel_serve("dashboard") as server:
+            yield [name, *asyncio.run(classroom.rush(server, links, act))]
 
 
 def memory(folder: Path) -> Rows:
@@ -171,7 +193,10 @@ def memory(folder: Path) -> Rows:
         yield ["Resident", *asyncio.run(classroom.memory(server))]
 
 
-SECTIONS = {section.__name__: section for section in (lessons, snapshots, actions, commands, classes, memory)}
+SECTIONS = {
+    section.__name__: section
+    for section in (lessons, snapshots, actions, commands, classes, neighbours, rushes, memory)
+}
 
 if __name__ == "__main__":
     for title in sys.argv[1:] or SECTIONS:

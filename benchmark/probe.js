@@ -2,18 +2,20 @@
 
 window.inputAt = window.paintedAt = 0
 const nextFrame = requestAnimationFrame.bind(window)
-let insideFrame = false, noted = false
+let insideFrame = false,
+  noted = false
 
-window.requestAnimationFrame = callback => nextFrame(time => {
-  insideFrame = true
-  setTimeout(() => insideFrame = false)
-  callback(time)
-})
+window.requestAnimationFrame = (callback) =>
+  nextFrame((time) => {
+    insideFrame = true
+    setTimeout(() => (insideFrame = false))
+    callback(time)
+  })
 
 function noteChange() {
   if (noted) return
   noted = true
-  const {port1, port2} = new MessageChannel() // a message is handled only after the frame's painting
+  const { port1, port2 } = new MessageChannel() // a message is handled only after the frame's painting
   port1.onmessage = () => {
     noted = false
     window.paintedAt = performance.now()
@@ -31,8 +33,16 @@ function after(prototype, name, then) {
   }
 }
 
-const observe = root => new MutationObserver(noteChange).observe(root, {subtree: true, childList: true, attributes: true, characterData: true})
+const observe = (root) =>
+  new MutationObserver(noteChange).observe(root, {
+    subtree: true,
+    childList: true,
+    attributes: true,
+    characterData: true,
+  })
 observe(document)
 after(Element.prototype, "attachShadow", observe)
-for (const name of ["drawImage", "putImageData", "fill", "fillRect", "stroke", "strokeRect"]) after(CanvasRenderingContext2D.prototype, name, noteChange)
-for (const type of ["pointermove", "click", "input"]) addEventListener(type, () => window.inputAt = performance.now(), true)
+for (const name of ["drawImage", "putImageData", "fill", "fillRect", "stroke", "strokeRect"])
+  after(CanvasRenderingContext2D.prototype, name, noteChange)
+for (const type of ["pointermove", "click", "input"])
+  addEventListener(type, () => (window.inputAt = performance.now()), true)

@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
 from core.base import Floats
+from core.cached import cached_property
 from core.layers import Conv, Layer, Pointwise
 from core.pause import pause
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import product
 from math import ceil, floor, prod
 from typing import Literal
@@ -13,6 +12,7 @@ import numpy as np
 from core.axes import NOTHING, Border, Window
 from core.base import Floats, InputError, Ints, Mask, Pair
 from core.budget import Budget
+from core.cached import cached_property
 from core.geometry import Stage
 from core.layers import Conv, Pad
 from core.network import Network, ancestors

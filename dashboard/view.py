@@ -1,31 +1,33 @@
-"""A live lesson: its state, its layout and its streams, and the messages between them and the browser."""
+"""A live lesson: its session, its HoloViews panes and streams, and the Panel layout that carries them."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import closing
+import json
+from collections.abc import Mapping
 from functools import partial
-from itertools import islice
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import holoviews as hv
-import orjson
 import panel as pn
 import param
+from bokeh.document import Document
 
-from core.base import InputError
-from dashboard.component import LessonLayout
-from dashboard.connection import Connection
-from dashboard.documents import saved_page
-from dashboard.feed import Encoded, Feed
-from dashboard.frame import dumps
-from dashboard.lesson import Lesson
-from dashboard.lessons.common import PictureLesson
-from dashboard.panes import image_of
-from dashboard.store import Store
-from dashboard.uploads import Upload
-from dashboard.workers import in_thread
+from dashboard.frame.page import Setup
+from dashboard.frame.scene import Cell, Scene
+from dashboard.frame.wire import dumps, read
+from dashboard.lessons.lesson import Lesson
+from dashboard.lessons.page import page_json
+from dashboard.live.connection import Connection
+from dashboard.live.exports import Exporter
+from dashboard.live.layout import LessonLayout
+from dashboard.live.turns import in_turn
+from dashboard.plots import elements
+from dashboard.plots.lighting import holds
+from dashboard.plots.pane import MapPane
+from dashboard.session.messages import Delta, Export, Hello, Point, Reply, Request, Shown
+from dashboard.session.session import Session
 
 
-class Cell(hv.streams.Stream):  # type: ignore[misc]
+class Pointer(hv.streams.Stream):  # type: ignore[misc]
     """The cell that is pointed at in one figure. Send it an event to move the highlight."""
 
     pane = param.String(None, constant=True)
@@ -36,134 +38,120 @@ class Cell(hv.streams.Stream):  # type: ignore[misc]
 class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
     """One figure of a lesson, for any Panel app. With `figure=None`, the whole lesson."""
 
-    def __init__(
-        self,
-        state: Lesson,
-        figure: str | None = "maps",
-        *,
-        setup: Mapping[str, object] = {},
-        problems: Mapping[str, str] = {},
-    ) -> None:
+    def __init__(self, state: Lesson, figure: str | None = "maps", *, links: Mapping[str, str] | None = None) -> None:
+        """With `links` to the lessons it is a page of its own, and follows the page's address."""
         super().__init__()
         if figure is not None and figure not in state.figures:
             raise ValueError(f"The {state.slug} lesson has no figure {figure!r}; it has {', '.join(state.figures)}.")
         self.state = state
-        self.streams = {name: Cell() for name in state.figures}
+        self.streams = {name: Pointer() for name in state.figures}
         self.pointer = self.streams[figure or "maps"]
-        self._upload = Upload(state.upload_limits)
-        self._shown: Encoded | None = None  # what the browser holds, once it has said that it is there
-        self._opening: Encoded = {}
-        self._answering = 0
-        self._hearing = self._exporting = False
+        self._connection: Connection | None = None
+        self._session, self._exporter = Session(state, self._send, in_turn), Exporter(self._send)
+        self._frames = hv.streams.Counter()
+        self._heard: Point | None = None
 
-        self._feed = Feed(state, self._deliver)
-        self._feed.problems.update(problems)
-        state.param.watch(lambda *_: self._feed.refresh(), list(state.values()))
-        if not state.worker:
-            self._feed.refresh()
-            self._opening = self._feed.frame
-        view = {"embed": "1", "figure": figure} if figure else {}
-        self._layout = LessonLayout.of(
-            type(state), {"view": view, **setup}, opening=dumps(_difference({}, self._opening))
+        scenes, shown = self._session.frame.scenes, [figure] if figure else list(state.figures)
+        self._figure_of = {name: each for each in shown for name in state.figures[each].panes}
+        self.panes = {name: MapPane(scenes[each].maps[name]) for name, each in self._figure_of.items()}
+        setup = Setup(list(self.panes), figure, owner=links is not None, links=links or {}, place=_place(state))
+        self._layout = LessonLayout(
+            self._opening, panes=list(self.panes.values()), page=page_json(type(state)), setup=dumps(setup)
         )
         self._layout.on_msg(self._receive)
         for name, stream in self.streams.items():
-            stream.add_subscriber(partial(self._point, name))
+            stream.add_subscriber(lambda name=name, **_: self._tell_pointer(name))
 
     def __panel__(self) -> LessonLayout:
         return self._layout
 
     def map(self, name: str) -> hv.DynamicMap:
-        """A pane's map as a HoloViews object that follows the state. Cell (row, col) lies at x = col, y = −row."""
-        if f"map:{name}" not in (frame := self.state.draft()):
-            maps = (part.removeprefix("map:") for part in frame if part.startswith("map:"))
-            raise ValueError(f"There is no map {name!r}; there are {', '.join(maps)}.")
-        changes = hv.streams.Params(self.state, list(self.state.values()))
-        return hv.DynamicMap(lambda **_: image_of(self.state.draft(), name), streams=[changes])
+        """A map under its highlight. It follows the state and the pointer, and pointing at it moves the pointer.
 
-    def _send(self, **message: object) -> None:
+        Cell (row, col) lies at x = col, y = −row.
+        """
+        frame = self._session.frame
+        if not (figure := frame.figure_of(name)):
+            maps = (each for scene in frame.scenes.values() for each in scene.maps)
+            raise ValueError(f"There is no map {name!r}; there are {', '.join(maps)}.")
+        latest = frame.scenes[figure]
+
+        def scene() -> Scene:
+            nonlocal latest
+            if name in self._session.frame.scenes[figure].maps:  # another network may lack a layer
+                latest = self._session.frame.scenes[figure]
+            return latest
+
+        image = hv.DynamicMap(lambda **_: elements.image(scene().maps[name]), streams=[self._frames])
+        hv.streams.PointerXY(source=image).add_subscriber(partial(self._point_at, figure, name))
+        return image * hv.DynamicMap(
+            lambda **_: elements.highlight(scene(), name, self._pointed(figure)),
+            streams=[self._frames, self.streams[figure]],
+        )
+
+    def elements(self, figure: str = "maps") -> dict[str, hv.Overlay]:
+        """A figure as it is now: each map under its highlight."""
+        return elements.figure(self._session.frame.scenes[figure], self._pointed(figure))
+
+    def _pointed(self, figure: str) -> Cell | None:
+        """An event that names no pane means the one that the figure opens on."""
+        stream, start = self.streams[figure], self._session.frame.scenes[figure].start
+        if not start or stream.row is None or stream.col is None:
+            return None
+        return Cell(stream.pane or start.pane, stream.row, stream.col)
+
+    def _point_at(self, figure: str, name: str, x: float | None, y: float | None) -> None:
+        if x is not None and y is not None:
+            cell = Cell(name, round(-y), round(x))
+            if holds(self._session.frame.scenes[figure], cell) and cell != self._pointed(figure):
+                self.streams[figure].event(**vars(cell))
+
+    def _tell_pointer(self, figure: str) -> None:
+        if (cell := self._pointed(figure)) and Point(figure, cell) != self._heard:
+            self._send(Point(figure, cell))
+
+    def _opening(self) -> str:
+        return dumps(Delta(*self._session.frame.packed))
+
+    def _send(self, message: Reply) -> None:
+        if self._connection and self._connection.usable:
+            self._connection.send(partial(self._deliver, message))
+        else:
+            self._deliver(message)
+        if isinstance(message, Shown):
+            self._frames.event()
+
+    def _deliver(self, message: Reply) -> None:
+        if isinstance(message, Shown):
+            for name, pane in self.panes.items():
+                pane.show(self._session.frame.scenes[self._figure_of[name]].maps[name], quietly=message.foreseen)
         self._layout._send_msg(dumps(message))
 
-    def _deliver(self, frame: Encoded, problems: dict[str, str]) -> None:
-        if self._shown is None:
-            self._feed.problems |= problems  # they keep until it is there
-            return
-        self._send(**_difference(self._shown, frame), problems=problems, answers=self._answering)
-        self._shown = frame
-
-    async def _foresee(self, futures: AsyncIterator[tuple[str, Encoded]]) -> None:
-        async for key, frame in futures:
-            self._send(**_difference(self._shown or {}, frame), foreseen=key)
-
-    def _point(self, figure: str, **cell: object) -> None:
-        if not self._hearing:
-            self._send(point={"figure": figure, **cell})
-
-    def _receive(self, event: Any) -> None:
-        match orjson.loads(event.data):
-            case {"ready": True}:
-                self._greet()
-            case {"set": dict(changes), "number": int(number)}:
-                self._answering, before = number, self.state.values()
-                with param.parameterized.batch_call_watchers(self.state):
-                    self._feed.problems |= self.state.apply(changes)
-                    unchanged = self.state.values() == before
-                if unchanged:
-                    self._feed.refresh()
-            case {"foresee": dict(changes)}:
-                param.parameterized.async_executor(partial(self._foresee, self._feed.foresee(changes)))
-            case {"point": {"figure": str(figure), "pane": str(pane), "row": int(row), "col": int(col)}}:
-                self._hearing = True
-                try:
-                    self.streams[figure].event(pane=pane, row=row, col=col)
-                finally:
-                    self._hearing = False
-            case {"paint": list(cells), "shade": shade} if isinstance(self.state, PictureLesson):
-                self.state.paint(cells, shade)
-            case {"upload": dict(piece)}:
-                param.parameterized.async_executor(partial(self._take_piece, **piece))
-            case {"snapshot": dict(view)} if not self._exporting:
-                self._exporting = True
-                param.parameterized.async_executor(partial(self._export, view))
-
-    def _greet(self) -> None:
-        connection = Connection()
-        connection.hurry()
-        self._feed.wanted = lambda: connection.open
-        self._shown = self._opening
-        self._feed.refresh()
-        for name, stream in self.streams.items():
-            if stream.row is not None:
-                self._point(name, **stream.contents)
-
-    async def _take_piece(self, kind: str, name: str, size: int, offset: int, piece: str) -> None:
-        try:
-            content = self._upload.add(kind, size, offset, piece)
-            if content is not None:
-                self.state.param.update(
-                    await in_thread("files", self.state.copy().read_upload, kind, name[:80], content)
-                )
-            self._send(received=None)
-        except InputError as error:
-            self._send(received=f"{name[:80]}: {error}")
-
-    async def _export(self, view: dict[str, str]) -> None:
-        try:
-            store = await in_thread("exports", Store, self.state.copy())
-            with closing(store.fill()) as steps:
-                while done := await in_thread("exports", lambda: list(islice(steps, 8))):
-                    if not self._feed.wanted():
-                        return
-                    self._send(progress=done[-1] / store.total)
-            packed = await in_thread("exports", store.packed, view)
-            self._send(download=saved_page(store, packed))
-        except InputError as error:
-            self._send(download=None, problem=str(error))
-        finally:
-            self._exporting = False
+    async def _receive(self, event: Any) -> None:
+        match message := read(Request, json.loads(event.data)):
+            case Point(figure, cell):
+                self._heard = message
+                self.streams[figure].event(**vars(cell))
+                self._heard = None
+            case Export():
+                self._session.tasks.start("export", self._exporter.export(message, self._session.drawn))
+            case Hello():
+                self._session.receive(message)
+                if pn.state.curdoc and pn.state.curdoc.session_context:
+                    self._connection = Connection(pn.state.curdoc)
+                    self._session.tasks.start("connection", self._connection.watch(self._session.close))
+                for figure in self.streams:
+                    self._tell_pointer(figure)
+            case _:
+                self._session.receive(message)
 
 
-def _difference(old: Encoded, new: Encoded) -> dict[str, object]:
-    """Parts travel as JSON text, so that the browser can tell when it already has one."""
-    changed = {name: part for name, part in new.items() if old.get(name) != part}
-    return {"parts": changed, "gone": [name for name in old if name not in new]}
+_states: WeakKeyDictionary[Document, list[int]] = WeakKeyDictionary()
+
+
+def _place(state: Lesson) -> int:
+    """Which of this page's states it is. The same script gives the same answer after a reload."""
+    states = _states.setdefault(pn.state.curdoc, []) if pn.state.curdoc else []
+    if id(state) not in states:
+        states.append(id(state))
+    return states.index(id(state))

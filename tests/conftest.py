@@ -4,8 +4,8 @@ import re
 import pytest
 from hypothesis import settings
 
-from benchmark.server import ROOT, panel_serve
 from dashboard.cli import main
+from tests.server import ROOT, panel_serve
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

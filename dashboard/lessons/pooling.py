@@ -1,62 +1,192 @@
 """Pooling forgives some of a small shift, never all of it."""
 
+from dataclasses import dataclass
+
 import numpy as np
-import param
 
 from core.axes import Window
 from core.base import Ints, Mask, Pair
-from core.geometry import Stage, lay_out
+from core.geometry import Stage
 from core.layers import AvgPool, BlurPool, Layer, MaxPool, blur_window
 from core.network import Network
 from core.shift import Comparison, compare
-from dashboard.frame import Frame, Scale, graph, letters, map_parts, operation, twin
-from dashboard.lesson import Figure, Step, remembered
-from dashboard.lessons.common import (
-    IMAGE_CONTROL,
-    NEAR,
-    OWN_PICTURE,
-    SHIFT_CONTROL,
-    SHIFT_PANES,
-    SIDES,
-    ShiftLesson,
-    twin_tables,
+from dashboard.frame.graph import Graph, graph
+from dashboard.frame.markup import (
+    Block,
+    Choice,
+    Control,
+    More,
+    OwnPicture,
+    Pane,
+    ShiftPad,
+    Slot,
+    Summary,
+    Table,
+    Tree,
+    UnitReadout,
+    el,
+    legend,
+    strong,
 )
-from dashboard.markup import Tree, choose, control, el, legend, more, part, readout, strong, table
-from dashboard.words import direction, number
+from dashboard.frame.page import Figure, Step
+from dashboard.frame.scene import Cell, Map, Notes, Scale, Scene, Twin
+from dashboard.lessons.pictures import IMAGE_CONTROL, NEAR, SHIFT_PANES, PictureLesson, grey, lay_over, twins
+from dashboard.report.words import direction, number
+from dashboard.state import ImageState, PoolState, ShiftState, WindowState, adapted, fixed
+from dashboard.state.pool import MODES
+from data.readers.pictures import Picture
 from data.samples.drawings import DRAWINGS, WORKED_ROW
 
-MODES = {"max": "Max", "average": "Average", "blur": "Blur"}
 DIRECTIONS = {"Right": (0, 1), "Left": (0, -1), "Down": (1, 0), "Up": (-1, 0)}
-_MAX_NOTES = {
-    "s": "Unchanged: the window holds the same values.",
-    "k": "Unchanged: the winner stayed in the window, and nothing larger came in.",
-    "t": "Unchanged: the winner left, but an equal value stands in for it.",
-    "u": "Changed: a larger value came into the window.",
-    "d": "Changed: the winner left the window.",
+ROW = Picture("row", np.array([WORKED_ROW]), white=max(WORKED_ROW))
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Why an output rose, fell or held."""
+
+    rose: str
+    fell: str
+    same_inputs: str
+    other_inputs: str
+
+
+REASONS = {
+    "max": Reasons(
+        "Changed: a larger value came into the window.",
+        "Changed: the winner left the window.",
+        "Unchanged: the window holds the same values.",
+        "Unchanged: the winner stayed in the window, and nothing larger came in.",
+    ),
+    "average": Reasons(
+        "Changed: what came in is brighter than what left.",
+        "Changed: what came in is darker than what left.",
+        "Unchanged: the window holds the same values.",
+        "Unchanged: the pixels differ, but the differences cancel.",
+    ),
+    "blur": Reasons(
+        "Changed: the maxima under the blur are larger on balance.",
+        "Changed: the maxima under the blur are smaller on balance.",
+        "Unchanged: the maxima under the blur are the same.",
+        "Unchanged: the maxima under the blur differ, but the differences cancel.",
+    ),
 }
-NOTES = {
-    "max": _MAX_NOTES,
-    "average": {
-        "s": _MAX_NOTES["s"],
-        "k": "Unchanged: the pixels differ, but the differences cancel.",
-        "u": "Changed: what came in is brighter than what left.",
-        "d": "Changed: what came in is darker than what left.",
-    },
-    "blur": {
-        "s": "Unchanged: the maxima under the blur are the same.",
-        "k": "Unchanged: the maxima under the blur differ, but the differences cancel.",
-        "u": "Changed: the maxima under the blur are larger on balance.",
-        "d": "Changed: the maxima under the blur are smaller on balance.",
-    },
-}
-Run = tuple[Network, list[Stage]]
+STAND_IN = "Unchanged: the winner left, but an equal value stands in for it."
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """One kind of pooling, laid over a picture."""
+
+    picture: Picture
+    mode: str
+    network: Network
+    stages: list[Stage]
+
+    def compare(self, by: Pair, fill: str) -> list[Comparison]:
+        return list(compare(self.network, self.stages, self.picture.values[None], by, fill))
+
+
+def _pool(picture: Picture, mode: str, cols: Window) -> Pool:
+    rows = cols if picture.size[0] > 1 else Window()
+    layers: list[Layer] = [(MaxPool if mode == "max" else AvgPool)(rows, cols)]
+    if mode == "blur":
+        blur = blur_window(3, cols.stride)
+        layers = [MaxPool(Window(rows.size), Window(cols.size)), BlurPool(blur if rows == cols else rows, blur)]
+    return Pool(picture, mode, *lay_over(picture.size, *layers))
+
+
+def _opening(pool: Pool) -> tuple[Graph, Cell]:
+    """It opens on the output that a step to the right changes most, or on the largest."""
+    outputs = pool.compare((0, 1), "edge")[-1]
+    interest = abs(outputs.difference if outputs.changed.any() else outputs.original)[0]
+    return graph(pool.stages), Cell("shifted-output", *divmod(int(interest.argmax()), len(interest[0])))
+
+
+def _maps_scene(pool: Pool, by: Pair, fill: str, tables: Graph, start: Cell) -> Scene:
+    steps = pool.compare(by, fill)
+    outputs, sizes = steps[-1], abs(steps[-1].difference[0])
+    summary = el(
+        "span",
+        strong(f"{outputs.changed.sum()} of {sizes.size}"),
+        f" outputs changed when the picture moved {direction(by)}",
+        f", by {number(sizes[outputs.changed].mean(), 2)} on average." if sizes.any() else ".",
+    )
+    return Scene(summary, _maps(steps, pool.mode, grey(pool.picture), "", "image"), start, tables)
+
+
+def _row_scene(mode: str, right: int, fill: str) -> Scene:
+    pool = _pool(ROW, mode, Window(2, 2))
+    steps = pool.compare((0, right), fill)
+    before, after = (
+        f"[{', '.join(map(number, row.ravel().tolist()))}]" for row in (steps[-1].original, steps[-1].shifted)
+    )
+    summary = el("span", f"{before}, then ", strong(after), f" at {direction((0, right))}.")
+    maps = _maps(steps, mode, grey(ROW), "row-", "row")
+    return Scene(summary, maps, Cell("row-shifted-output", 0, 1), graph(pool.stages))
+
+
+def _table_scene(picture: Picture, window: Window, fill: str) -> Scene:
+    def cell(pool: Pool, by: Pair) -> Tree:
+        outputs = pool.compare(by, fill)[-1]
+        sizes = abs(outputs.difference[0][outputs.changed])
+        mean = el("small", f" by {number(sizes.mean(), 2)}" if sizes.size else "")
+        return Choice({"mode": pool.mode, "down": str(by[0]), "right": str(by[1])}, [strong(str(sizes.size)), mean])
+
+    pools = [_pool(picture, mode, window) for mode in MODES]
+    columns = [Block(list(DIRECTIONS)), *(Block([cell(pool, by) for by in DIRECTIONS.values()]) for pool in pools)]
+    table = Table("Changed outputs by direction and pooling", ["Shift", *MODES.values()], columns, "counts")
+    return Scene("How many outputs change, and by how much on average.", slots={"table": table})
+
+
+def _maps(steps: list[Comparison], mode: str, scale: Scale, prefix: str, noun: str) -> dict[str, Map]:
+    """Every map of one figure. With blur, the maxima between picture and output have no pane."""
+    pixels, outputs, last = steps[0], steps[-1], len(steps) - 1
+    original, shifted, layer = f"{prefix}original", f"{prefix}shifted", outputs.stage.node.layer
+    to_original, to_shifted = twins(pixels, original, shifted)
+    old_winners = new_winners = None
+    if isinstance(layer, MaxPool):
+        old_winners, new_winners = layer.winners(pixels.original)[0], layer.winners(pixels.shifted)[0]
+    notes = _notes(steps, REASONS[mode], old_winners)
+    maps = {
+        shifted: Map(f"Shifted {noun}", pixels.shifted, scale, side="shifted", twin=to_original),
+        original: Map(f"Original {noun}", pixels.original, scale, twin=to_shifted),
+        f"{shifted}-output": Map(
+            "Shifted, pooled", outputs.shifted, scale, side="shifted", node=last, twin=Twin(f"{original}-output"),
+            notes=notes, winners=new_winners, changed=outputs.changed,
+        ),
+        f"{original}-output": Map(
+            "Original, pooled", outputs.original, scale, node=last, twin=Twin(f"{shifted}-output"),
+            notes=notes, winners=old_winners,
+        ),
+    }  # fmt: skip
+    if mode == "blur":
+        maps[f"{shifted}-maxima"] = Map("the maxima", steps[1].shifted, scale, side="shifted", node=1)
+        maps[f"{original}-maxima"] = Map("the maxima", steps[1].original, scale, node=1)
+    return maps
+
+
+def _notes(steps: list[Comparison], reasons: Reasons, winners: Ints | None) -> Notes:
+    *_, inputs, outputs = steps
+    layer, difference = outputs.stage.node.layer, outputs.difference[0]
+    same: Mask = np.asarray(~layer.patches(inputs.difference).any(axis=(0, 1, 2)))
+    cases = [(difference > 0, reasons.rose), (difference < 0, reasons.fell), (same, reasons.same_inputs)]
+    origins = steps[0].twins  # per axis, where each shifted pixel came from
+    if winners is not None and origins is not None:
+        won_row, won_col = np.divmod(winners, steps[0].stage.size[1])
+        rows, cols = (
+            came_from[axis.table(len(came_from))] for came_from, axis in zip(origins, layer.axes, strict=True)
+        )
+        stayed = (rows[:, None] == won_row[..., None]).any(axis=2) & (cols[None] == won_col[..., None]).any(axis=2)
+        cases.append((~stayed, STAND_IN))
+    return Notes.where(*cases, otherwise=reasons.other_inputs)
 
 
 def _strip(side: str) -> Tree:
-    return el("div.strip", el("sheet", name=f"row-{side}"), el("sheet", name=f"row-{side}-output"))
+    return el("div.strip", Pane(f"row-{side}"), Pane(f"row-{side}-output"))
 
 
-class Pooling(ShiftLesson):
+class Pooling(WindowState, PoolState, ShiftState, PictureLesson):
     slug = "pooling"
     title = "Pooling forgives a small shift, but only in part"
     intro = el(
@@ -67,12 +197,12 @@ class Pooling(ShiftLesson):
         "not.",
     )  # fmt: skip
     controls = (
-        SHIFT_CONTROL,
-        control("mode"),
+        ShiftPad(),
+        Control("mode"),
         IMAGE_CONTROL,
-        control("window"),
-        control("stride"),
-        more(control("fill"), control("size"), OWN_PICTURE),
+        Control("window"),
+        Control("stride"),
+        More([Control("fill"), Control("size"), OwnPicture()]),
     )
     figures = {
         "maps": Figure(
@@ -81,19 +211,19 @@ class Pooling(ShiftLesson):
                 "div",
                 SHIFT_PANES,
                 legend(unit="traced output", field="its window", winner="winner", changed="changed"),
-                readout("summary"),
-                readout("unit"),
+                Summary(),
+                UnitReadout(),
             ),
         ),
         "row": Figure(
             "One row, window 2, stride 2",
-            el("div", _strip("original"), _strip("shifted"), readout("summary"), readout("unit")),
-            (el("shift", only="right"), control("mode")),
+            el("div", _strip("original"), _strip("shifted"), Summary(), UnitReadout()),
+            (ShiftPad(("right",)), Control("mode")),
         ),
         "table": Figure(
             "What a 1 px shift changes",
-            el("div", part("table"), readout("summary")),
-            (IMAGE_CONTROL, control("window"), control("stride")),
+            el("div", Slot("table"), Summary()),
+            (IMAGE_CONTROL, Control("window"), Control("stride")),
         ),
     }
     steps = (
@@ -103,9 +233,13 @@ class Pooling(ShiftLesson):
             "Now the 1 counts. The picture's windows take in a row of zeros, so they give half the strip's values.",
             {"image": "row", "mode": "average"},
         ),
-        Step("The row, moved 2", "The 9 crosses into the next window and wins there.", {"image": "row", "right": 2}),
-        Step("The row, moved left", "This way a single pixel is enough.", {"image": "row", "right": -1}),
-        Step("The row, moved up", "It leaves its row of windows altogether.", {"image": "row", "right": 0, "down": -1}),
+        Step("The row, moved 2", "The 9 crosses into the next window and wins there.", {"image": "row", "right": "2"}),
+        Step("The row, moved left", "This way a single pixel is enough.", {"image": "row", "right": "-1"}),
+        Step(
+            "The row, moved up",
+            "It leaves its row of windows altogether.",
+            {"image": "row", "right": "0", "down": "-1"},
+        ),
         Step("The duck, with max", "Red appears only on the outline and the pond's edge."),
         Step("The duck, averaged", "Many more squares react. The table has every direction.", {"mode": "average"}),
         Step("A texture", "With detail in every window, max shields far fewer.", {"image": "texture"}),
@@ -129,128 +263,20 @@ class Pooling(ShiftLesson):
         ),
     )
 
-    size = param.Selector(default=16, objects=list(SIDES))
-    mode = param.Selector(
-        objects={label: mode for mode, label in MODES.items()},
-        label="Pooling",
-        doc="Each window's largest value, its mean, or maxima that are blurred before they are sampled.",
-    )
-    window = param.Integer(2, bounds=(1, 4), label="Window", doc="The window's side, in pixels.")
-    stride = param.Integer(2, bounds=(1, 4), label="Stride", doc="Pixels from one window to the next.")
+    size = adapted(ImageState.param.size, default=16)
+    window = adapted(WindowState.param.window, default=2, bounds=(1, 4))
+    stride = adapted(WindowState.param.stride, default=2)
+    dilation = fixed(WindowState.param.dilation)
+    padding = fixed(WindowState.param.padding)
 
     def live(self) -> dict[str, list[str]]:
         return {"image": list(DRAWINGS), "mode": list(MODES), "down": NEAR, "right": NEAR}
 
-    def parts(self) -> Frame:
-        run = self._runs()[self.mode]
-        steps = list(compare(*run, self.picture().values[None], self.by, self.fill))
-        outputs, sizes = steps[-1], abs(steps[-1].difference[0])
-        summary = el(
-            "span",
-            strong(f"{outputs.changed.sum()} of {sizes.size}"),
-            f" outputs changed when the picture moved {direction(self.by)}",
-            f", by {number(sizes[outputs.changed].mean(), 2)} on average." if sizes.any() else ".",
-        )
+    def draw(self) -> dict[str, Scene]:
+        picture, window = self.picture(), Window(self.window, self.stride)
+        pool = self.recall(_pool, picture, self.mode, window)
         return {
-            **self._fixed(),
-            **self._row(),
-            **self._table(),
-            **_pooled_parts(steps, self.mode, self.grey(), "maps"),
-            "summary:maps": summary,
+            "maps": self.recall(_maps_scene, pool, self.by, self.fill, *self.recall(_opening, pool)),
+            "row": self.recall(_row_scene, self.mode, self.right, self.fill),
+            "table": self.recall(_table_scene, picture, window, self.fill),
         }
-
-    @remembered("image", "size", "own", "window", "stride")
-    def _runs(self) -> dict[str, Run]:
-        cols = Window(self.window, self.stride)
-        rows = cols if self.picture().size[0] > 1 else Window()
-        return {mode: self.lay_over_picture(*_layers(mode, rows, cols)) for mode in MODES}
-
-    @remembered("image", "size", "own", "window", "stride", "mode")
-    def _fixed(self) -> Frame:
-        """It opens on the output that a step to the right changes most, or on the largest."""
-        run = self._runs()[self.mode]
-        *_, outputs = compare(*run, self.picture().values[None], (0, 1), "edge")
-        interest = abs(outputs.difference if outputs.changed.any() else outputs.original)[0]
-        return {
-            "graph:maps": _graph(run[1]),
-            "start:maps": ("shifted-output", *divmod(int(interest.argmax()), len(interest[0]))),
-        }
-
-    @remembered("mode", "right", "fill")
-    def _row(self) -> Frame:
-        network = Network.chain(*_layers(self.mode, Window(), Window(2, 2)))
-        stages = lay_out(network, (1, len(WORKED_ROW)))
-        steps = list(compare(network, stages, np.array([[WORKED_ROW]]), (0, self.right), self.fill))
-        before, after = (
-            f"[{', '.join(map(number, row.ravel().tolist()))}]" for row in (steps[-1].original, steps[-1].shifted)
-        )
-        return {
-            **_pooled_parts(steps, self.mode, ("grey", 0, max(WORKED_ROW)), "row"),
-            "graph:row": _graph(stages),
-            "start:row": ("row-shifted-output", 0, 1),
-            "summary:row": el("span", f"{before}, then ", strong(after), f" at {direction((0, self.right))}."),
-        }
-
-    @remembered("image", "size", "own", "window", "stride", "fill")
-    def _table(self) -> Frame:
-        def cell(mode: str, by: Pair) -> Tree:
-            *_, outputs = compare(*self._runs()[mode], self.picture().values[None], by, self.fill)
-            sizes = abs(outputs.difference[0][outputs.changed])
-            mean = el("small", f" by {number(sizes.mean(), 2)}" if sizes.size else "")
-            return el("td", choose({"mode": mode, "down": by[0], "right": by[1]}, strong(str(sizes.size)), mean))
-
-        rows = [
-            el("tr", el("th", way, scope="row"), *(cell(mode, by) for mode in MODES)) for way, by in DIRECTIONS.items()
-        ]
-        return {
-            "table": table("Changed outputs by direction and pooling", ["Shift", *MODES.values()], rows, ".counts"),
-            "summary:table": "How many outputs change, and by how much on average.",
-        }
-
-
-def _layers(mode: str, rows: Window, cols: Window) -> list[Layer]:
-    if mode != "blur":
-        return [(MaxPool if mode == "max" else AvgPool)(rows, cols)]
-    blur = blur_window(3, cols.stride)
-    return [MaxPool(Window(rows.size), Window(cols.size)), BlurPool(blur if rows == cols else rows, blur)]
-
-
-def _graph(stages: list[Stage]) -> object:
-    return graph(stages, {i: operation(stage.node.layer) for i, stage in enumerate(stages) if i})
-
-
-def _pooled_parts(steps: list[Comparison], mode: str, scale: Scale, figure: str) -> Frame:
-    """Every map of one figure. With blur, the maxima between picture and output have no pane."""
-    pixels, layer = steps[0], steps[-1].stage.node.layer
-    prefix, noun = ("", "image") if figure == "maps" else (f"{figure}-", "row")
-    sides = {"shifted": [step.shifted for step in steps], "original": [step.original for step in steps]}
-    winners = {side: layer.winners(maps[0])[0] for side, maps in sides.items()} if isinstance(layer, MaxPool) else {}
-    reasons = _reasons(steps, winners.get("original"))
-    pixel_twins = twin_tables(pixels, f"{prefix}original", f"{prefix}shifted")
-    frame: Frame = {}
-    for (side, maps), other, pixel_twin in zip(sides.items(), reversed(sides), pixel_twins, strict=True):
-        name, title, about = prefix + side, side.capitalize(), {"figure": figure, "side": side}
-        frame |= map_parts(name, f"{title} {noun}", maps[0], scale, **about, twin=pixel_twin)
-        if mode == "blur":
-            frame |= map_parts(f"{name}-maxima", "the maxima", maps[1], scale, **about, node=1)
-        frame |= map_parts(
-            f"{name}-output", f"{title}, pooled", maps[-1], scale, **about, node=len(steps) - 1,
-            twin=twin(f"{prefix}{other}-output"), letters=reasons, notes=NOTES[mode],
-            marks={"changed": "ud"} if side == "shifted" else {}, winners=winners[side].ravel() if winners else None,
-        )  # fmt: skip
-    return frame
-
-
-def _reasons(steps: list[Comparison], winners: Ints | None) -> str:
-    """A letter of `NOTES` per output."""
-    *_, inputs, outputs = steps
-    layer, difference = outputs.stage.node.layer, outputs.difference[0]
-    same: Mask = np.asarray(~layer.patches(inputs.difference).any(axis=(0, 1, 2)))
-    masks = {"u": difference > 0, "d": difference < 0, "s": same}
-    now = steps[0].twins  # per axis, where each shifted pixel came from
-    if winners is not None and now is not None:
-        was = np.divmod(winners, steps[0].stage.size[1])
-        rows, cols = (origins[axis.table(len(origins))] for origins, axis in zip(now, layer.axes, strict=True))
-        stayed = (rows[:, None] == was[0][..., None]).any(axis=2) & (cols[None] == was[1][..., None]).any(axis=2)
-        masks["t"] = ~stayed
-    return letters("k", **masks)

@@ -4,6 +4,7 @@ import ast
 import operator
 import warnings
 from collections.abc import Callable
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,15 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 _PASTED = "<pasted>"
 warnings.filterwarnings("ignore", module=_PASTED)  # Python's remarks on the style of pasted text
+_PARSING = Lock()
+"""Python 3.11 raises SystemError if two threads are inside `ast.parse` at once."""
 
 
 def syntax_tree(text: str) -> ast.Module:
     """Parsed, never run. Raises `SyntaxError`."""
     try:
-        return ast.parse(text, _PASTED)
+        with _PARSING:
+            return ast.parse(text, _PASTED)
     except (RecursionError, MemoryError):
         raise SyntaxError("it is nested too deeply") from None
     except ValueError:

@@ -31,10 +31,10 @@ class Picture:
             return self
         return replace(self, values=resize_grey(self.values, size))
 
-    def within(self, longest: int) -> Self:
+    def size_within(self, longest: int) -> Pair:
         """Reduced, if need be, until no side is longer."""
         rows, cols = (max(1, round(n * min(1, longest / max(self.size)))) for n in self.size)
-        return self.resized((rows, cols))
+        return rows, cols
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from core.axes import Window
 from core.base import Floats, Pair
+from core.cached import cached_property
 from core.geometry import lay_out
 from core.network import Network
 from core.shift import compare
@@ -39,6 +40,8 @@ STAGES = {
 PROBES = {"stride, 1 px": (1, True), "stride, 4 px": (4, True), "border, 32 px": (32, False)}
 """A shift, and whether picture and padding wrap. Wrapping leaves no border; 32 px leaves no stride effect."""
 _CACHE_VERSION = 1
+Likeliest = tuple[tuple[int, float], ...]
+"""The five likeliest classes, with their probabilities."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,28 +75,17 @@ def class_names() -> list[str]:
     return Path(__file__).with_name("classes.txt").read_text("utf-8").splitlines()
 
 
-class Sweep:
-    """Results gather here as they are worked out. Only a bundled photo's are kept on disk."""
+@dataclass(frozen=True)
+class Results:
+    """A sweep at one moment."""
 
-    def __init__(self, photo: Photo) -> None:
-        self.photo = photo
-        self.best: dict[Pair, list[tuple[int, float]]] = {}
-        """By (down, right): the five likeliest classes, with their probabilities."""
-        self.losses: dict[str, list[float]] = {}
-        """By probe: each stage's distance from exact equivariance."""
-
-    @property
-    def progress(self) -> int:
-        return len(self.best) + len(self.losses)
-
-    @property
-    def done(self) -> bool:
-        return self.progress == SHIFTS**2 + len(PROBES)
+    best: tuple[tuple[Pair, Likeliest], ...]
+    losses: tuple[tuple[str, tuple[float, ...]], ...]
 
     def top(self) -> Any:
         """The winning class of each crop, −1 where it is not known yet."""
         winners = np.full((SHIFTS, SHIFTS), -1)
-        for crop, best in list(self.best.items()):
+        for crop, best in self.best:
             winners[crop] = best[0][0]
         return winners
 
@@ -103,6 +95,24 @@ class Sweep:
         return sum(
             int(((a != b) & (a >= 0) & (b >= 0)).sum()) for a, b in ((top[1:], top[:-1]), (top[:, 1:], top[:, :-1]))
         )
+
+
+class Sweep:
+    """Results gather here as they are worked out. Only a bundled photo's are kept on disk."""
+
+    def __init__(self, photo: Photo) -> None:
+        self.photo = photo
+        self.best: dict[Pair, Likeliest] = {}
+        """By (down, right)."""
+        self.losses: dict[str, tuple[float, ...]] = {}
+        """By probe: each stage's distance from exact equivariance."""
+
+    @property
+    def done(self) -> bool:
+        return len(self.best) == SHIFTS**2 and len(self.losses) == len(PROBES)
+
+    def results(self) -> Results:
+        return Results(tuple(self.best.copy().items()), tuple(self.losses.copy().items()))
 
     def run(self, resnet: ResNet, probes: bool = True) -> Iterator[None]:
         """Work out what is missing, pausing after each crop."""
@@ -125,8 +135,9 @@ class Sweep:
     def _recall(self) -> None:
         if self.photo.bundled and not self.done:
             with suppress(OSError, ValueError):
-                best, self.losses = json.loads(self._path().read_bytes())
-                self.best = {(down, right): classes for (down, right), classes in best}
+                best, losses = json.loads(self._path().read_bytes())
+                self.best = {(down, right): tuple(map(tuple, classes)) for (down, right), classes in best}
+                self.losses = {probe: tuple(values) for probe, values in losses.items()}
 
     def _path(self) -> Path:
         from huggingface_hub import cached_assets_path
@@ -135,12 +146,12 @@ class Sweep:
         return cached_assets_path("shiftlens", subfolder="sweeps") / name
 
 
-def _likeliest(logits: Floats) -> list[tuple[int, float]]:
+def _likeliest(logits: Floats) -> Likeliest:
     odds = np.exp(logits - logits.max())
-    return [(int(i), float(odds[i] / odds.sum())) for i in np.argsort(-logits)[:5]]
+    return tuple((int(i), float(odds[i] / odds.sum())) for i in np.argsort(-logits)[:5])
 
 
-def _losses(network: Network, crop: Floats, pixels: int, wraps: bool) -> list[float]:
+def _losses(network: Network, crop: Floats, pixels: int, wraps: bool) -> tuple[float, ...]:
     if wraps:
         nodes = []
         for node in network.nodes:
@@ -150,4 +161,4 @@ def _losses(network: Network, crop: Floats, pixels: int, wraps: bool) -> list[fl
             nodes.append(replace(node, layer=replace(node.layer, rows=rows, cols=cols)))
         network = replace(network, nodes=tuple(nodes))
     comparisons = compare(network, lay_out(network, (CROP, CROP)), crop, (0, pixels), "wrap" if wraps else "edge", 1e-5)
-    return [comparison.error for comparison in comparisons if comparison.stage.node.name in STAGES.values()]
+    return tuple(comparison.error for comparison in comparisons if comparison.stage.node.name in STAGES.values())

@@ -11,9 +11,9 @@ from html import unescape
 import pytest
 from playwright.sync_api import expect
 
-from benchmark.server import BIN, ROOT, free_port, running
 from tests.browser.conftest import Lens
 from tests.run import find
+from tests.server import BIN, ROOT, free_port, panel_serve, running
 
 
 def content_height(frame):
@@ -113,6 +113,24 @@ def test_several_processes_share_a_port(visit):
             lens = visit(f"{server.url}?right={right}")
             expect(lens.summary).to_contain_text(f"{900 - 30 * right} of 900")
             lens.page.close()
+
+
+@pytest.mark.parametrize("fault", ["has not been built", "has changed since"])
+def test_a_checkout_without_a_current_bundle_says_what_to_run(new_page, tmp_path, fault):
+    for name in ("core", "data", "dashboard"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("node_modules"))
+    if "changed" in fault:
+        (tmp_path / "dashboard/browser/views/pane.tsx").write_text("")
+    else:
+        shutil.rmtree(tmp_path / "dashboard/built")
+    advice = re.compile(f"{fault}.*Run `pip install .` in {tmp_path}")
+    export = "import sys; from dashboard.cli import main; sys.exit(main(['export', 'field']))"
+    assert advice.search(
+        subprocess.run([sys.executable, "-c", export], cwd=tmp_path, capture_output=True, text=True).stderr
+    )
+    with panel_serve(str(tmp_path / "dashboard")) as server:
+        expect((page := new_page(server.url)).get_by_role("alert")).to_contain_text(advice)
+        page.close()
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

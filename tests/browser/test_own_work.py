@@ -9,9 +9,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmark.server import ROOT, panel_serve
 from data.trained.sweep import FOLDER
 from tests.core.test_against_torch import CASES
+from tests.lessons import MODELS as EVERY_MODEL
+from tests.server import ROOT, panel_serve
 
 MODELS = ROOT / "tests/fixtures/onnx"
 HOSTILE = "<img src=x onerror=console.error(1)>"
@@ -92,6 +93,35 @@ def test_an_onnx_model_gives_geometry_and_no_values(visit):
     expect(lens.alert).to_contain_text(re.compile("cat.png: .*ONNX"))
 
 
+def test_every_layer_of_every_model_can_be_traced(visit):
+    lens = visit("lesson=network")
+    # In the page, since a round trip for each of some 900 layers would take minutes.
+    trace_each = """async menu => {
+        const root = menu.getRootNode(), said = []
+        const summary = () => root.querySelector("[data-readout=summary]").textContent
+        for (const {value} of [...menu.options].slice(1)) {
+            menu.value = value
+            menu.dispatchEvent(new Event("change"))
+            for (let tries = 0; !summary().includes(` in ${value},`) && tries < 2000; tries++) {
+                await new Promise(done => setTimeout(done, 2))
+            }
+            said.push([value, root.querySelector("[data-readout=unit]").textContent])
+        }
+        return said
+    }"""
+    for path in EVERY_MODEL:
+        lens.page.get_by_label("Open ONNX").set_input_files(path)
+        expect(lens.menu("Network").locator("option:checked")).to_have_text(f"Your model: {path.name}")
+        said = lens.menu("Layer").evaluate(trace_each)
+        assert said
+        assert [unit.partition(",")[0] for _, unit in said] == [f"Original {name}" for name, _ in said], path
+
+
+def test_padding_that_does_not_count_is_not_shown_as_zeros(visit):
+    lens = visit(f"lesson=network&unit=0,0&network={quote('AvgPool2d(3,1,1,count_include_pad=False)')}")
+    expect(lens.unit).to_contain_text("reads: · · · · 0.38 0.38 · 0.38 0.38 average = 0.38")
+
+
 def test_an_unknown_operator_is_named_over_the_layers_before_it(visit, tmp_path, refusal):
     model = onnx.load(next(MODELS.glob("*resnet18*.onnx")), load_external_data=False)
     next(node for node in model.graph.node if node.op_type == "MaxPool").op_type = "Mystery"
@@ -144,6 +174,8 @@ def test_painting_and_a_typed_kernel(visit):
         source_position=lens.place("original", 3, 1),
         target_position=lens.place("original", 1, 3),
     )
+    lens.pick("Paint on the original", "Off")
+    lens.hover("original", 1, 3)
     expect(lens.unit).to_contain_text("row 1, column 3: 1.")
     lens.hover("original", 2, 2)
     expect(lens.unit).to_contain_text("row 2, column 2: 1.")

@@ -6,7 +6,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmark.server import free_port, panel_serve
 from dashboard.lessons import LESSONS
 
 HOSTILE = "<img src=x onerror=console.error(1)>"
@@ -33,6 +32,14 @@ def test_a_bad_value_is_named_and_the_lesson_still_opens(visit, bad):
     name, value = bad.split("=", 1)
     expect(lens.alert).to_contain_text(f"{name} cannot be “{value}”")
     expect(lens.summary).to_contain_text("840 of 900")
+
+
+def test_names_that_other_sites_add_to_a_link_are_ignored_and_a_misspelt_one_is_not(visit, command, tmp_path):
+    added = "utm_source=mail&fbclid=Iw&gclid=1&_ga=2&module_item_id=3&courseId=4&ref=x"
+    lens = visit(f"right=2&{added}&strde=2")
+    expect(lens.alert).to_have_text("This lesson has no setting “strde”.")
+    expect(lens.summary).to_contain_text("840 of 900")
+    assert "Wrote" in command("export", f"?lesson=field&{added}", "--live", "", "-o", tmp_path / "a.html")
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -70,24 +77,3 @@ def test_the_keyboard_alone_reaches_every_control_map_and_step(visit, lesson):
     step = lens.page.locator(".step").nth(1)
     step.press("Enter")
     expect(step).to_have_attribute("aria-current", "step")
-
-
-def test_after_a_restart_the_page_says_so_points_and_comes_back_whole(visit, faults):
-    port = free_port()
-    with panel_serve("dashboard", port=port) as server:
-        lens = visit(f"{server.url}?lesson=pooling")
-        lens.more()
-        lens.page.get_by_label("Your own picture, as numbers").fill("0 0 9 1 4 0\n0 0 0 0 0 7")
-        lens.button("Use these numbers").click()
-        lens.pick("Pooling", "Average")
-        expect(lens.page).to_have_url(re.compile("image=own.*mode=average"))
-        before = lens.summary.inner_text()
-    expect(lens.alert).to_contain_text("connection to the server was lost")
-    lens.hover("original", 1, 5)
-    expect(lens.unit).to_contain_text("column 5: 7")
-    with panel_serve("dashboard", port=port):
-        with lens.page.expect_navigation():
-            lens.button("Reconnect").click()
-        expect(lens.summary).to_have_text(before)
-        expect(lens.alert).not_to_contain_text("cannot be")
-        lens.page.close()

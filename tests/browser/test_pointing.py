@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmark.server import panel_serve
 from data.readers.pictures import drawing
-from tests.browser.conftest import Lens
 
 TEXTURE = drawing("texture", (16, 16)).values
 
@@ -88,22 +86,6 @@ def test_an_aimed_at_button_paints_without_waiting_for_the_server(visit):
     lens.page.wait_for_timeout(1000)
     press = "button => (button.click(), button.getRootNode().querySelector('[data-readout=summary]').textContent)"
     assert lens.button("Average").evaluate(press).startswith("40 of 64")
-
-
-def test_the_stream_works_both_ways_in_the_documented_app(documented, new_page, tmp_path):
-    (tmp_path / "teacher.py").write_text(documented("docs/embedding.md", "LessonView"))
-    with panel_serve(str(tmp_path / "teacher.py")) as server:
-        lens = Lens(new_page(server.url))
-        expect(lens.summary).to_contain_text("40 of 64")
-        lens.hover("shifted-output", 2, 6)
-        expect(lens.page.get_by_text("Pointing at 2, 6")).to_be_visible()
-        lens.button("Trace a corner").click()
-        expect(lens.unit).to_contain_text("row 0, column 7")
-        assert lens.mark("shifted", "field") == [0, 14, 2, 2]
-        lens.page.get_by_role("slider").press("ArrowRight")
-        expect(lens.summary).to_contain_text("2 px right")
-        assert lens.page.url == server.url
-        lens.page.close()
 
 
 def on_plane(lens, plane, row, col, side=32):

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from benchmark.server import ROOT
 from tests.data.test_pasted import module
+from tests.server import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's resource limits")
 LIMITED = """

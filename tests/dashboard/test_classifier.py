@@ -3,19 +3,21 @@
 import errno
 import json
 import os
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
+from threading import Event
 
 import huggingface_hub
 import numpy as np
 import pytest
 
-from benchmark.server import ROOT
 from core.base import InputError
-from dashboard.lesson import Unavailable
-from dashboard.lessons.classifier import MAX_SWEEPS, Classifier
+from dashboard.lessons.classifier import Classifier, classification
+from dashboard.lessons.lesson import Progress, Unavailable
 from data.trained import resnet
 from data.trained.sweep import FOLDER, Photo, Sweep, bundled_photo
+from tests.server import ROOT
 
 TORCH = json.loads((ROOT / "tests/fixtures/resnet18.json").read_text())
 
@@ -41,32 +43,49 @@ def test_the_cat_never_flips(command):
 
 
 def test_a_shift_is_lost_at_the_first_stride_that_it_does_not_survive():
-    (state := Classifier()).frame()
-    losses = state.sweep.losses
+    (state := Classifier()).finished_frame()
+    losses = state.work().sweep.losses
     assert [loss > 0 for loss in losses["stride, 4 px"]] == [False] * 3 + [True] * 3
     assert min(losses["stride, 1 px"] + losses["border, 32 px"]) > 0
 
 
 def test_a_bundled_sweep_is_kept_on_disk(network):
-    Classifier().frame()
+    Classifier().finished_frame()
     again = Sweep(bundled_photo("rocket"))
     assert list(again.run(network)) == []
-    assert again.top().tolist() == TORCH["top"]
+    assert again.results().top().tolist() == TORCH["top"]
 
 
-def test_sweeps_of_uploads_queue_up_to_a_bound_and_free_their_place():
-    def start():
-        work = Classifier(own=Sweep(Photo(bundled_photo("cat").png)), photo="own").work()
-        while next(work):  # True while the weights load
-            pass
-        return closing(work)
+def test_a_fifth_photo_is_told_its_place_and_starts_by_itself():
+    def started():
+        state = Classifier(own_photo=Photo(bundled_photo("cat").png), photo="own")
+        steps = state.work().steps()
+        while next(steps) is Progress.WAITING and "weights" in summary(state):
+            time.sleep(0.05)
+        return state, sweeps.enter_context(closing(steps))
+
+    def summary(state):
+        return state.frame().scenes["maps"].summary
 
     with ExitStack() as sweeps:
-        for _ in range(MAX_SWEEPS):
-            sweeps.enter_context(start())
-        with pytest.raises(Unavailable, match="other photos"):
-            start()
-    start().thing.close()
+        (_, first), *_, (fifth, waiting), (sixth, behind) = [started() for _ in range(6)]
+        assert ("number 1 in the queue" in summary(fifth), "number 2 in the queue" in summary(sixth)) == (True, True)
+        first.close()
+        next(behind), next(waiting)
+        assert (summary(fifth), "number 1 in the queue" in summary(sixth)) == ("Classified 1 of 64 crops so far.", True)
+
+
+def test_a_download_that_hangs_is_shown_as_one_and_then_given_up(monkeypatch):
+    hang = Event()
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: hang.wait())
+    monkeypatch.setattr(resnet, "STALL_SECONDS", 0.3)
+    monkeypatch.setattr(classification, "_weights", classification._Weights())
+    state = Classifier(own_photo=Photo(bundled_photo("cat").png), photo="own")
+    next(working := state.working())
+    assert "Fetching the network's weights" in state.frame().scenes["maps"].summary
+    with pytest.raises(Unavailable, match=r"got nothing.*huggingface.co"):
+        list(working)
+    hang.set()
 
 
 @pytest.mark.parametrize(("content", "message"), [(None, "missing"), (b"not weights", "damaged")])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmark.server import ROOT
+from tests.server import ROOT
 
 MODELS = ROOT / "tests/fixtures/onnx"
 

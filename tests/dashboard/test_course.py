@@ -3,27 +3,27 @@
 import numpy as np
 import pytest
 
+from dashboard.frame.markup import plain
 from dashboard.lessons.equivariance import Equivariance
 from dashboard.lessons.field import Field
 from dashboard.lessons.network import NetworkLesson
 from dashboard.lessons.pooling import DIRECTIONS, Pooling
-from dashboard.markup import plain
 from data.readers.pictures import Picture
 from data.samples.drawings import FEATHERS, POND, SKY
+from tests.lessons import map_of, notes_of, slot_of
 from tests.networks import listed
 
 
 def summary(state, figure="maps"):
-    return plain(state.frame()[f"summary:{figure}"])
+    return plain(state.frame().scenes[figure].summary)
 
 
 def values(state, name):
-    frame = state.frame()
-    return frame[f"values:{name}"].reshape(frame[f"map:{name}"]["shape"])
+    return map_of(state, name).values
 
 
 def changed(**settings):
-    return np.array([letter in "ud" for letter in Pooling(**settings).frame()["map:shifted-output"]["letters"]])
+    return map_of(Pooling(**settings), "shifted-output").changed.ravel()
 
 
 @pytest.mark.parametrize(("pixels", "moved"), [(1, 870), (2, 840), (3, 810)])
@@ -31,12 +31,13 @@ def changed(**settings):
 def test_all_but_the_new_outputs_move_along(pixels, moved, way):
     state = Equivariance(down=way[0] * pixels, right=way[1] * pixels)
     assert f"{moved} of 900" in summary(state)
-    assert state.frame()["map:shifted-output"]["letters"].count("n") == 900 - moved
+    assert map_of(state, "shifted-output").new.sum() == 900 - moved
 
 
 def test_the_heads_edge_reads_1_78_moves_on_and_leaves_sky():
     state = Equivariance()
-    _, row, col = state.frame()["start:maps"]
+    start = state.frame().scenes["maps"].start
+    row, col = start.row, start.col
     assert values(state, "original-output")[row, col] == values(state, "shifted-output")[row, col + 1] == 1.78
     assert values(state, "shifted-output")[row, col] == 0
 
@@ -45,8 +46,7 @@ def test_stride_and_border_are_told_apart():
     assert "0 of 225 outputs have a twin: with stride 2, an odd shift" in summary(Equivariance(stride=2))
     assert "210 of 225" in summary(Equivariance(stride=2, right=2))
     assert "meets the border, 64 twin pairs" in summary(Equivariance(padding="same", right=2))
-    letters = np.reshape(list(Equivariance(padding="same", right=2).frame()["map:shifted-output"]["letters"]), (32, 32))
-    assert set(np.nonzero(letters == "b")[1]) == {2, 31}
+    assert set(np.nonzero(map_of(Equivariance(padding="same", right=2), "shifted-output").changed)[1]) == {2, 31}
 
 
 @pytest.mark.parametrize(("right", "verdict"), [(0, "duck"), (1, "duck"), (2, "duck"), (3, "empty sky")])
@@ -106,7 +106,7 @@ def test_blur_changes_more_outputs_than_max_but_by_less(image, way):
 
 
 def own(rows):
-    return {"own": Picture("test", np.array(rows, dtype=float)), "image": "own"}
+    return {"own_picture": Picture("test", np.array(rows, dtype=float)), "image": "own"}
 
 
 def test_rounding_is_no_change_but_one_sixteen_bit_level_is():
@@ -129,8 +129,7 @@ def test_rounding_is_no_change_but_one_sixteen_bit_level_is():
     ],
 )
 def test_each_output_says_why(row, mode, reason):
-    about = Pooling(**own([row]), mode=mode).frame()["map:shifted-output"]
-    assert reason in about["notes"][about["letters"][1]]
+    assert reason in notes_of(map_of(Pooling(**own([row]), mode=mode), "shifted-output"))[1]
 
 
 @pytest.mark.parametrize(
@@ -154,8 +153,8 @@ def test_every_listing_of_the_field_lesson_is_pytorch_and_gives_the_map_shown(la
     for window in range(1, 8):
         for dilation in (1, 3):
             for padding in ("auto", "same", 1, 3):
-                state.apply({"layer": layer, "window": window, "dilation": dilation, "padding": padding})
-                code = plain(state.frame()["listing"][2])
+                state.apply({"layer": layer, "window": str(window), "dilation": str(dilation), "padding": str(padding)})
+                code = plain(slot_of(state, "listing").children[0])
                 assert ("dilation" in code) == (layer != "average")
                 expected = listed(code)(state.picture().values[None])[0]
                 np.testing.assert_allclose(values(state, "output"), expected, atol=1e-4)

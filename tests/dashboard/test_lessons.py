@@ -1,117 +1,157 @@
-"""What every lesson owes: settings, steps, frames, and a last good figure."""
+"""What every lesson owes: settings, steps, and frames that depend on nothing but its state."""
 
-import holoviews as hv
-import param
+import gc
+import runpy
+import weakref
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core.base import InputError
-from dashboard import frame, lesson, markup, words
-from dashboard.feed import Feed
-from dashboard.layout import step_settings
-from dashboard.lessons import LESSONS, common
+from core.budget import Budget
+from dashboard.frame.markup import plain
+from dashboard.lessons import LESSONS
+from dashboard.lessons import lesson as lesson_module
 from dashboard.lessons.equivariance import Equivariance
 from dashboard.lessons.field import Field
 from dashboard.lessons.network import NetworkLesson
 from dashboard.lessons.pooling import Pooling
-from dashboard.links import open_link
-from dashboard.store import Store
-from dashboard.uploads import Upload
-from dashboard.view import LessonView
+from dashboard.publish.store import Store
+from dashboard.report.survey import Survey
+from data.readers.networks import from_onnx
+from data.readers.painting import Stroke
+from data.readers.pictures import Picture, drawing
 from data.samples.presets import PRESETS
+from tests.lessons import MODELS, map_of, slot_of, with_model
+
+QUICK = [Equivariance, Pooling, Field, NetworkLesson]
 
 
 @pytest.mark.parametrize("kind", LESSONS.values())
 def test_every_setting_has_a_label_and_a_doc_and_every_step_applies(kind):
-    assert all(kind.param[name].label and kind.param[name].doc for name in kind.names())
-    for settings in step_settings(kind):
+    assert all(parameter.label and parameter.doc for parameter in kind.declared().values())
+    for step in kind().steps_in_full():
         state = kind()
-        assert state.apply(settings) == {}
-        assert state.settings == settings
+        assert (state.apply(step.settings), state.settings) == ({}, step.settings)
 
 
-@pytest.mark.parametrize("kind", [Equivariance, Pooling, Field, NetworkLesson])
+@pytest.mark.parametrize("kind", QUICK)
 def test_every_choice_of_every_setting_gives_a_frame(kind):
-    for name in kind.names():
-        for value in kind().choices(name):
+    for name, setting in kind().frame().controls.of.items():
+        for value, _ in setting.options:
             state = kind()
             assert state.apply({name: value}) == {}
-            assert frame.encode(state.draft())["summary:maps"]
+            assert plain(state.frame().scenes["maps"].summary)
+
+
+def outcome(state):
+    try:
+        return state.finished_frame().packed.id
+    except InputError as error:
+        return str(error)
+
+
+FREE_TEXT = {
+    "kernel": ["[[1, -1]]", "[[1, 2, 1], [0, 0, 0], [1, 0, 3]]", "blur", "edge"],
+    "network": ["small", "gridding", "Conv2d(1, 1, 3); MaxPool2d(2)", "Conv2d(1, 4, 3); ReLU()"],
+    "layer": ["", "conv1"],
+    "size": ["auto", "12", "10x14"],
+}
+OWN_THINGS = {
+    "own_picture": ["duck", *(Picture(name, drawing(name, (12, 9)).values, white=9) for name in ("texture", "row"))],
+    "strokes": [(), (Stroke((8, 8), (9, 10), 1),), (Stroke((16, 16), (40,), 0.5),)],
+}
+
+
+@settings(max_examples=12)
+@given(st.data())
+@pytest.mark.parametrize("kind", QUICK)
+def test_after_any_changes_the_frame_equals_a_fresh_lessons(kind, data):
+    state = kind(own_picture="duck")
+    for _ in range(8):
+        name = data.draw(st.sampled_from([*kind.declared(), *OWN_THINGS]))
+        if name in OWN_THINGS:
+            state.param.update({name: data.draw(st.sampled_from(OWN_THINGS[name])), "image": "own"})
+        else:
+            few = [value for value in map(str, state.choices(name)) if value != "128"]
+            state.apply({name: data.draw(st.sampled_from(few or FREE_TEXT[name]))})
+        seasoned = outcome(state)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(lesson_module, "_results", weakref.WeakValueDictionary())
+            assert seasoned == outcome(state.copy())
+
+
+def test_equal_states_share_their_results_and_none_outlives_its_last_user():
+    first, second = (NetworkLesson(network="MaxPool2d(3)") for _ in range(2))
+    scene = weakref.ref(first.frame().scenes["maps"])
+    assert second.frame().scenes["maps"] is scene()
+    del first, second
+    gc.collect()
+    assert scene() is None
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_keeps_its_stack_legible(preset):
-    assert 2 <= len(NetworkLesson(network=preset).draft()["planes"]) <= 7
-
-
-def test_a_bad_value_is_named_and_the_rest_of_the_link_holds():
-    state, problems = open_link(
-        {"lesson": "pooling", "stride": "0", "mode": "average", "colour": "red", "image": "/etc/hosts"}
-    )
-    assert (state.mode, state.stride, state.image) == ("average", 2, "duck")
-    assert problems.keys() == {"stride", "colour", "image"}
-    assert problems["stride"].startswith("stride cannot be “0”")
-
-
-def test_an_impossible_setting_is_refused_if_asked_for_and_moved_if_left_behind():
-    assert "dilation" in Field().apply({"layer": "average", "dilation": 2})
-    state = Field(window=1, dilation=2)
-    assert state.apply({"layer": "average"}) == {}
-    assert (state.window, state.dilation) == (2, 1)
-
-
-def test_a_state_that_cannot_be_shown_falls_back_to_the_last_good_one():
-    state, delivered = Equivariance(size=8, stride=2), []
-    feed = Feed(state, lambda *news: delivered.append(news))
-    feed.refresh()
-    state.dilation = 4
-    feed.refresh()
-    assert (state.dilation, state.stride) == (1, 2)
-    assert delivered[-1] == (delivered[0][0], {"state": "That window is larger than the 8×8 picture."})
+    assert 2 <= len(NetworkLesson(network=preset).frame().scenes["maps"].planes) <= 7
 
 
 def test_colour_scales_are_shared_and_hold_still_under_a_shift():
-    frames = [Equivariance(right=right, fill="zero").frame() for right in (0, 5)]
-    assert len({each[f"map:{side}-output"]["scale"] for each in frames for side in ("shifted", "original")}) == 1
-
-
-def test_painting_leaves_the_built_in_picture_alone():
-    state = Pooling()
-    state.paint([(0, 1), (99, 0)], 1)
-    assert (state.image, state.picture().values[0, 1], Pooling().picture().values[0, 1]) == ("own", 1, 0.38)
-
-
-def test_an_upload_past_its_limit_is_refused_whatever_size_it_claims():
-    for claimed in (11, 1):
-        with pytest.raises(InputError, match="too large"):
-            Upload({"picture": 10}).add("picture", claimed, 0, "A" * 16)
-
-
-def test_a_map_follows_the_state_as_a_holoviews_image():
-    view = LessonView(state := Pooling(image="row"))
-    image = view.map("shifted-output")
-    assert image[()][3, -4] == 9
-    state.right = 2
-    assert image[()][4, -4] == 9
-
-
-def test_the_panes_are_holoviews_images_in_a_panel_layout():
-    assert [isinstance(pane.object, hv.Image) for pane in LessonView(Pooling()).__panel__().panes] == [True] * 4
+    states = [Equivariance(right=right, fill="zero") for right in (0, 5)]
+    assert len({map_of(state, f"{side}-output").scale for state in states for side in ("shifted", "original")}) == 1
 
 
 def test_geometry_alone_is_shown_for_a_network_too_large_to_run():
-    shown = NetworkLesson(network="Conv2d(1, 1, 9, padding=4);" * 20, size="224").frame()
-    assert shown["values:original-output"] is None
-    assert "Geometry only" in shown["weights"]
+    state = NetworkLesson(network="Conv2d(1, 1, 9, padding=4);" * 20, size="224")
+    assert (map_of(state, "original-output").values, "Geometry only" in slot_of(state, "weights")) == (None, True)
 
 
 def test_values_that_overflow_are_refused():
     with pytest.raises(InputError, match="too large to compare"):
-        NetworkLesson(network="Conv2d(1, 1, 1);" * 20, kernel="[[1e9]]").draft()
+        NetworkLesson(network="Conv2d(1, 1, 1);" * 20, kernel="[[1e9]]").frame()
 
 
-def test_the_documented_lesson_exports(documented):
-    names = {"param": param} | vars(frame) | vars(lesson) | vars(markup) | vars(words) | vars(common)
-    exec(documented("docs/architecture.md", "class Brightness"), names)
-    store = Store(names["Brightness"]())
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
+def test_a_model_without_its_weights_has_the_same_layers(path):
+    def layers(survey):
+        return [(s.node.name, s.size, s.r, s.node.parameters) for s in survey.stages], survey.reading.stopped
+
+    state, whole = with_model(path), from_onnx(path.read_bytes())
+    size = state.size_for(whole)
+    assert layers(Survey.of(state.own_model.design, size, Budget())) == layers(Survey.of(whole, size, Budget()))
+
+
+@pytest.fixture
+def documented_lesson(documented, tmp_path):
+    def run(old="", new=""):
+        source = documented("docs/architecture.md", "class Brightness")
+        assert old in source
+        (tmp_path / "brightness.py").write_text(source.replace(old, new, 1), "utf-8")
+        return runpy.run_path(tmp_path / "brightness.py")["Brightness"]
+
+    return run
+
+
+def test_the_documented_lesson_exports(documented_lesson):
+    store = Store(documented_lesson()())
     assert max(store.fill()) == store.total
-    assert store.summary == "The brightest pixel is 0.95."
+    assert store.frames().summary == "The brightest output is 0.95."
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('panes("original", "output")', 'panes("original", "outptu")'),
+        ('Control("gain")', 'Control("gian")'),
+        ('Control("gain")', 'Control("gain", "meun")'),
+        ("Summary()", "Sumary()"),
+        ("UnitReadout()", "UnitReadOut()"),
+        ('Cell("output"', 'Cell("ouput"'),
+        ('{"gain": "2"}', '{"gian": "2"}'),
+        ('{"gain": "2"}', '{"gain": "20"}'),
+        ('return {"maps"', 'return {"map"'),
+    ],
+)
+def test_a_misspelt_name_fails_at_import(documented_lesson, old, new):
+    with pytest.raises((NameError, ValueError), match=r"outptu|gian|meun|Sumary|ReadOut|ouput|20|'map'"):
+        documented_lesson(old, new)

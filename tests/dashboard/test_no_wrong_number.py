@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmark.server import BIN, ROOT
+from dashboard.frame.markup import plain
 from dashboard.lessons.equivariance import Equivariance
 from dashboard.lessons.network import NetworkLesson
-from dashboard.links import open_link
-from dashboard.markup import plain
 from data.samples.presets import PRESETS
+from tests.lessons import map_of, notes_of, slot_of
 from tests.networks import listed
+from tests.server import BIN, ROOT
 
 CASES = ROOT / "tests/fixtures/cases"
 
@@ -115,19 +115,18 @@ def test_several_channels_get_the_verdict_of_geometry_and_no_sizes_of_change(com
 
 def test_the_page_shows_values_for_several_channels_only_once_a_kernel_is_chosen():
     state = NetworkLesson(network="resnet18")
-    shown = state.frame()
-    assert (shown["values:original-output"], "is lost at conv1" in shown["verdict"]) == (None, True)
+    assert (map_of(state, "original-output").values, "is lost at conv1" in slot_of(state, "verdict")) == (None, True)
     assert state.apply({"kernel": "blur"}) == {}
-    assert state.draft()["values:original-output"] is not None
+    assert map_of(state, "original-output").values is not None
     assert state.apply({"kernel": "[[1, 2]]"}) == {}
-    assert state.draft()["values:original-output"] is None
+    assert map_of(state, "original-output").values is None
 
 
 @pytest.mark.parametrize("preset", ["small", "maxpool", "blurpool", "polyphase", "gridding", "causal", "unet"])
 def test_a_teaching_preset_has_the_same_values_on_the_page_and_the_command_line(command, preset):
-    shown, printed = NetworkLesson(network=preset).draft(), command("shift", preset, "--json")
+    state, printed = NetworkLesson(network=preset), command("shift", preset, "--json")
     for side in ("original", "shifted"):
-        np.testing.assert_allclose(shown[f"values:{side}-output"], np.ravel(printed[side]), atol=1e-4)
+        np.testing.assert_allclose(map_of(state, f"{side}-output").values, printed[side], atol=1e-4)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -169,11 +168,12 @@ def test_an_argument_that_printing_hides_is_named_where_it_could_matter(command,
     ("stride", "right", "moved"), [(1, 12, "840 of 900"), (3, 14, "40 of 100"), (3, 2, "0 of 100")]
 )
 def test_an_output_whose_pixels_wrapped_has_a_twin(command, stride, right, moved):
-    shown = Equivariance(fill="wrap", right=right, stride=stride).frame()
-    assert moved in plain(shown["summary:maps"])
-    assert [shown[f"map:{side}-output"]["letters"].count("m") for side in ("shifted", "original")] == [
-        int(moved.split()[0])
-    ] * 2
+    scene = Equivariance(fill="wrap", right=right, stride=stride).frame().scenes["maps"]
+    assert moved in plain(scene.summary)
+    for side in ("shifted", "original"):
+        assert sum("has the same value" in note for note in notes_of(scene.maps[f"{side}-output"])) == int(
+            moved.split()[0]
+        )
     arguments = f"Conv2d(1, 1, 3, {stride})", "--kernel", "edge", "--fill", "wrap", "--right", right, "--json"
     assert (command("shift", *arguments)["moved"] or 0) == int(moved.split()[0])
 
@@ -213,9 +213,9 @@ def test_no_shift_survives_a_dense_layer(command):
 def test_a_layer_labelled_last_is_that_layer(command):
     listing = "(last): Conv2d(1, 1, 3)\n(pool): MaxPool2d(2)"
     for network, layer, shown in ((listing, "last", "last"), (listing, None, "pool"), ("small", "last", "maxpool2")):
-        state, problems = open_link({"lesson": "network", "network": network} | ({"layer": layer} if layer else {}))
-        assert (problems, f" in {shown}," in plain(state.draft()["summary:maps"])) == ({}, True)
-        assert state.layer in state.choices("layer")
+        problems = (state := NetworkLesson()).apply({"network": network} | ({"layer": layer} if layer else {}))
+        assert (problems, f" in {shown}," in plain(state.frame().scenes["maps"].summary)) == ({}, True)
+        assert state.layer in state.range_of("layer")
         assert command("field", network, *(["--layer", layer] if layer else []), "--json")["layer"] == shown
 
 
@@ -239,14 +239,14 @@ def test_what_pytorch_would_refuse_stands_beside_the_geometry(command, listing, 
     (found,) = command("field", listing, "--size", 28, "--json")["problems"]
     assert problem in found
     assert found in command("field", listing, "--size", 28)
-    assert found in plain(NetworkLesson(network=listing, size="28").draft()["remarks"])
+    assert found in plain(slot_of(NetworkLesson(network=listing, size="28"), "remarks"))
 
 
 def test_tables_give_channels_and_parameters(command):
     result = command("field", "alexnet", "--json")
     assert [(layer["channels"], layer["parameters"]) for layer in result["layers"][:2]] == [(64, 23_296), (64, 0)]
     assert sum(layer["parameters"] for layer in result["layers"] + result["flat_layers"]) == 61_100_840
-    assert "64×55×55" in plain(NetworkLesson(network="alexnet").draft()["table"])
+    assert "64×55×55" in plain(slot_of(NetworkLesson(network="alexnet"), "table"))
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,11 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from core.base import InputError
+from core.cached import cached_property
 
 if TYPE_CHECKING:
     from data.readers.listing.python.objects import Machine

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from core.axes import Axis, Bins, Broadcast
 from core.base import InputError, Pair
 from core.budget import Budget
+from core.cached import cached_property
 from core.layers import IDENTITY, Layer, Pad, Pointwise
 from core.network import Node
 from core.smallest import Fit

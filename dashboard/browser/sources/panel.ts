@@ -1,0 +1,92 @@
+// Panel as the carrier: its messages, and getting back to a server that went away.
+
+import type { Channel } from "./live.ts"
+
+const RETRY_MS = [500, 1000, 2000, 3000, 5000]
+const PATIENCE_MS = 15_000
+
+/** As far as we use them: `dashboard/live/layout.py` as Panel hands it over, and a pane's Bokeh plot. */
+export interface Model {
+  page: string
+  setup: string
+  opening: string
+  panes: Plot[]
+  document: { on_event(name: "connection_lost", listener: () => void): void }
+  get_child(name: "panes"): HTMLElement[]
+  send_msg(text: string): void
+  on(name: "msg:custom", listener: (text: string) => void): void
+  on(name: "remove", listener: () => void): void
+}
+
+export type Cells = Float64Array & { shape: number[] }
+
+interface Plot {
+  renderers: {
+    data_source: { data: { image: Cells[] } }
+    glyph: { color_mapper: { setv(values: { palette: string[]; low: number; high: number }): void } }
+  }[]
+}
+
+export function channelOf(model: Model): Channel {
+  return {
+    opening: JSON.parse(model.opening),
+    send: (message) => model.send_msg(JSON.stringify(message)),
+    listen(receive, lost) {
+      model.on("msg:custom", (text) => receive(JSON.parse(text)))
+      model.document.on_event("connection_lost", lost)
+    },
+  }
+}
+
+/** Asks for this page again and again, until the server answers. The page itself stays as it is meanwhile. */
+export class Redialler {
+  private readonly owner: boolean
+  private timer?: number
+  private tries = 0
+  private dialling = false
+
+  /** In someone else's app the other widgets are dead too, so only a reload will do. */
+  constructor(owner: boolean) {
+    this.owner = owner
+  }
+
+  soon(): void {
+    const delay = RETRY_MS[Math.min(this.tries++, RETRY_MS.length - 1)]
+    this.after(delay * (1 + Math.random() / 2)) // a whole class must not come back at the same instant
+  }
+
+  async now(): Promise<void> {
+    if (this.dialling) return
+    clearTimeout(this.timer)
+    this.dialling = true
+    const page = await fetch(location.href, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) })
+      .then(async (answer) => answer.ok && new DOMParser().parseFromString(await answer.text(), "text/html"))
+      .catch(() => null)
+    if (!page) {
+      this.dialling = false
+      return this.soon()
+    }
+    const session = this.owner && buildOf(page) === buildOf(document) && page.getElementById("session")
+    if (!session) return location.reload()
+    document.body.append(document.createRange().createContextualFragment(session.innerHTML)) // which runs its scripts
+    this.after(PATIENCE_MS) // in case no websocket comes of it
+  }
+
+  stop(): void {
+    clearTimeout(this.timer)
+    this.tries = 0
+    this.dialling = false
+  }
+
+  private after(delay: number): void {
+    clearTimeout(this.timer)
+    this.timer = setTimeout(() => {
+      this.dialling = false
+      this.now()
+    }, delay)
+  }
+}
+
+function buildOf(page: Document): string | undefined {
+  return page.querySelector<HTMLMetaElement>('meta[name="shiftlens-build"]')?.content
+}

@@ -1,0 +1,28 @@
+// Where frames come from: a session, or the block that a snapshot carries.
+
+import type { Cell, Frame, Settings } from "../types"
+import type { Wish } from "../work/work.ts"
+
+export interface Source {
+  /** The settings that a link leaves out. */
+  readonly base: Settings
+  /** Whether these changes can be had from the present state. */
+  offers(changes: Settings): boolean
+  ask(wish: Omit<Wish, "id">): void
+  /** Fetch the frames behind a control that is about to be pressed, so that the press waits for nothing. */
+  foresee(options: Settings[]): void
+  point(figure: string, cell: Cell): void
+}
+
+/** What a source needs of the page. */
+export interface Screen {
+  readonly frame: { readonly value: Frame | undefined }
+  /** With `paint`, the images are not on their way from HoloViews, and are painted from the frame. */
+  show(frame: Frame, paint: boolean): void
+  complain(problems: Settings): void
+  pointAt(figure: string, cell: Cell): void
+}
+
+export function agree(changes: Settings, settings: Settings): boolean {
+  return Object.entries(changes).every(([name, value]) => settings[name] === value)
+}

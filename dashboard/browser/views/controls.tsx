@@ -1,0 +1,246 @@
+// Controls, made from the lesson's parameters. One that can do nothing is shown as a plain value.
+
+import { computed } from "@preact/signals"
+import type { ComponentChildren } from "preact"
+import { useMemo, useState } from "preact/hooks"
+import type { App } from "../app.ts"
+import { agree } from "../sources/source.ts"
+import { StoredSource } from "../sources/stored.ts"
+import type { Control as ControlData, Setting, Settings } from "../types"
+import { nameOf, onTop } from "../work/things.ts"
+
+const MOST_FORESEEN = 6
+const ARROWS = {
+  right: [
+    { way: "left", by: -1, path: "M13 8H3M7 4 3 8l4 4" },
+    { way: "right", by: 1, path: "M3 8h10M9 4l4 4-4 4" },
+  ],
+  down: [
+    { way: "up", by: -1, path: "M8 13V3M4 7l4-4 4 4" },
+    { way: "down", by: 1, path: "M8 3v10M4 9l4 4 4-4" },
+  ],
+}
+
+interface Entry {
+  value: string
+  label: string
+  /** If choosing it does more than set the value. */
+  pick?(): void
+}
+
+export function Icon({ path }: { path: string }) {
+  return (
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={path} />
+    </svg>
+  )
+}
+
+export function Labelled({ label, doc, children }: { label: string; doc?: string; children: ComponentChildren }) {
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a fieldset cannot be a grid everywhere
+    <div class="control" role="group" aria-label={label} title={doc}>
+      <span class="label" aria-hidden="true">
+        {label}
+      </span>
+      {children}
+    </div>
+  )
+}
+
+/** Handlers that fetch the frames behind a control while the visitor aims at it. */
+function aiming(app: App, options: () => Settings[]) {
+  const aim = () => app.aim(options)
+  const away = () => app.aim(null)
+  return { onPointerEnter: aim, onFocusIn: aim, onPointerLeave: away }
+}
+
+/** What the frame offers, and then what the visitor has kept. */
+function entriesOf(app: App, name: string, { options }: Setting): Entry[] {
+  const { source, work } = app
+  const listed =
+    options.length || !(source instanceof StoredSource) ? options : source.valuesOf(name).map((each) => [each, each])
+  const entries: Entry[] = listed
+    .filter(([value]) => value === app.settings.value[name] || source.offers({ [name]: value }))
+    .map(([value, label]) => ({ value, label }))
+  if (!app.live) return entries
+  const text = work.texts.value[name]
+  if (text && !entries.some(({ value }) => value === text.value)) entries.push(text)
+  const earlier = name === "image" ? (work.wanted.value.pictures?.slice(0, -1) ?? []) : []
+  earlier.toReversed().forEach((canvas, i) => {
+    const pick = () => app.set({ image: "own" }, { things: onTop(work.wanted.value, canvas) })
+    entries.push({ value: `earlier-${i}`, label: `Earlier: ${nameOf(canvas)}`, pick })
+  })
+  return entries
+}
+
+export function Control({ app, name, look, text }: ControlData & { app: App }) {
+  const setting = app.frame.value?.controls.of[name]
+  if (!setting) return null
+  const { label, doc } = setting
+  const value = app.settings.value[name]
+  if (app.live && !setting.options.length) return <FreeControl app={app} name={name} setting={setting} />
+  const entries = entriesOf(app, name, setting)
+  if (entries.length < 2) {
+    return look === "inline" ? (
+      text
+    ) : (
+      <Labelled label={label} doc={doc}>
+        <span class="plain">{entries[0]?.label ?? value}</span>
+      </Labelled>
+    )
+  }
+  const pick = (chosen: string) =>
+    (entries.find((entry) => entry.value === chosen)?.pick ?? (() => app.set({ [name]: chosen })))()
+  const ahead = aiming(app, () => {
+    const others = entries.filter((entry) => !entry.pick && entry.value !== app.settings.value[name])
+    return others.length <= MOST_FORESEEN ? others.map((entry) => ({ [name]: entry.value })) : []
+  })
+  if (look === "segments") {
+    return (
+      <Labelled label={label} doc={doc}>
+        <div class="segments" {...ahead}>
+          {entries.map((entry) => (
+            <button type="button" aria-pressed={entry.value === value} onClick={() => pick(entry.value)}>
+              {entry.label}
+            </button>
+          ))}
+        </div>
+      </Labelled>
+    )
+  }
+  const menu = (
+    <select {...ahead} aria-label={label} value={value} onChange={(event) => pick(event.currentTarget.value)}>
+      {entries.map((entry) => (
+        <option value={entry.value}>{entry.label}</option>
+      ))}
+    </select>
+  )
+  if (look === "inline")
+    return (
+      <span class="inline" title={doc}>
+        {text}
+        {menu}
+      </span>
+    )
+  return (
+    <div class="control" title={doc}>
+      <span class="label" aria-hidden="true">
+        {label}
+      </span>
+      {menu}
+    </div>
+  )
+}
+
+/** For a setting with too many values to list. */
+function FreeControl({ app, name, setting: { label, doc, slider } }: { app: App; name: string; setting: Setting }) {
+  const value = app.settings.value[name]
+  const set = (event: { currentTarget: HTMLInputElement }) => app.set({ [name]: event.currentTarget.value })
+  return (
+    <Labelled label={label} doc={doc}>
+      {slider ? (
+        <div class="row">
+          <input
+            type="range"
+            aria-label={label}
+            min={slider[0]}
+            max={slider[1]}
+            step={slider[2]}
+            value={value}
+            onInput={set}
+          />
+          <span class="plain amount">{value}</span>
+        </div>
+      ) : (
+        <input class="text" aria-label={label} key={value} defaultValue={value} onChange={set} />
+      )}
+    </Labelled>
+  )
+}
+
+export function ShiftPad({ app, names }: { app: App; names: (keyof typeof ARROWS)[] }) {
+  const step = (name: string, by: number) => ({ [name]: String(Number(app.settings.value[name]) + by) })
+  const steps = (of: typeof names) =>
+    of.flatMap((name) => ARROWS[name].map(({ by }) => step(name, by))).filter((each) => app.source.offers(each))
+  const movable = names.filter((name) => steps([name]).length)
+  const amounts = names.map((name) => {
+    const pixels = Number(app.frame.value?.settings[name])
+    const [back, on] = ARROWS[name]
+    return `${Math.abs(pixels)} ${pixels < 0 ? back.way : on.way}`
+  })
+  return (
+    <Labelled label="Shift" doc="Move the picture, a pixel a press.">
+      <div class="shift">
+        {movable.length > 0 && (
+          <div class="segments" {...aiming(app, () => steps(names))}>
+            {movable.flatMap((name) =>
+              ARROWS[name].map(({ way, by, path }) => (
+                <button
+                  type="button"
+                  key={way}
+                  aria-label={`Shift ${way}`}
+                  aria-disabled={!app.source.offers(step(name, by))}
+                  onClick={() => app.source.offers(step(name, by)) && app.set(step(name, by))}
+                >
+                  <Icon path={path} />
+                </button>
+              )),
+            )}
+          </div>
+        )}
+        <span class="plain">{amounts.join(", ")}</span>
+      </div>
+    </Labelled>
+  )
+}
+
+export function Choice({ app, settings, children }: { app: App; settings: Settings; children: ComponentChildren }) {
+  // A table has hundreds of these, and a change concerns two of them.
+  const key = JSON.stringify(settings)
+  const pressed = useMemo(() => computed(() => agree(settings, app.settings.value)), [key]).value
+  const offered = useMemo(() => computed(() => app.source.offers(settings)), [key]).value
+  if (!offered) return <span class="choice">{children}</span>
+  return (
+    <button type="button" class="choice" aria-pressed={pressed} onClick={() => app.set(settings)}>
+      {children}
+    </button>
+  )
+}
+
+export function More({ app, children }: { app: App; children: ComponentChildren }) {
+  const toggle = () => {
+    app.unfolded.value = !app.unfolded.value
+    app.brush.value = null // a brush that cannot be seen would paint by surprise
+  }
+  return (
+    <div class="more">
+      <button type="button" class="action" aria-expanded={app.unfolded.value} onClick={toggle}>
+        More
+      </button>
+      <div class="drawer" hidden={!app.unfolded.value}>
+        {children}
+      </div>
+    </div>
+  )
+}
+
+/** The clipboard API is closed to sandboxed frames and plain HTTP; the old command works everywhere. */
+export function Copy({ text, label }: { text: string; label: string }) {
+  const [said, say] = useState("Copy")
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData?.setData("text/plain", text)
+    event.preventDefault()
+  }
+  const copy = () => {
+    addEventListener("copy", fill)
+    say(document.execCommand("copy") ? "Copied" : "Select it")
+    removeEventListener("copy", fill)
+    setTimeout(() => say("Copy"), 1500)
+  }
+  return (
+    <button type="button" class="copy" aria-label={label} onClick={copy}>
+      {said}
+    </button>
+  )
+}

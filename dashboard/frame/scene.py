@@ -1,0 +1,175 @@
+"""A frame: everything that a page shows for one state. It holds a scene for each figure."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from core.base import Floats, Ints, Mask, Pair
+from dashboard.frame.graph import Graph, Plane
+from dashboard.frame.markup import Block, Settings, Tree
+from dashboard.frame.wire import APART, Part
+
+Side = Literal["original", "shifted"]
+
+
+class Scale(NamedTuple):
+    colours: str
+    """A name in `palette.SCALES`."""
+    low: float
+    high: float
+
+    @property
+    def decimals(self) -> int:
+        """Four, or as suits a scale that is very small or very large."""
+        power = math.floor(math.log10(max(abs(self.low), abs(self.high)) or 1))
+        if power < 0:
+            return min(3 - power, 300)
+        return min(4, max(0, 6 - power))
+
+
+BLANK = Scale("blank", 0, 1)
+
+
+def signed(values: Floats) -> Scale:
+    limit = float(abs(values).max().round(12)) or 1.0
+    return Scale("signed", -limit, limit)
+
+
+@dataclass(frozen=True)
+class Cell:
+    pane: str
+    row: int
+    col: int
+
+
+@dataclass(frozen=True, eq=False)
+class Twin:
+    """Pairs a map's cells with those of another."""
+
+    map: str
+    tables: tuple[Ints, Ints] | None = None
+    """Per axis, each cell's twin or -1. Without them, cells pair place for place."""
+
+
+@dataclass(frozen=True, eq=False)
+class Notes:
+    """What to say of the traced cell."""
+
+    sentences: Block
+    chosen: Ints | None = None
+    """Each cell's sentence. Without it, all have the first."""
+
+    @classmethod
+    def where(cls, *cases: tuple[Mask, Tree], otherwise: Tree) -> Self:
+        """Each cell gets the sentence of the first case that holds it."""
+        masks, sentences = zip(*cases, strict=True)
+        return cls(Block([*sentences, otherwise]), np.select(masks, list(range(len(cases))), len(cases)))
+
+    @classmethod
+    def each(cls, sentences: Sequence[Tree]) -> Self:
+        return cls(Block(sentences), np.arange(len(sentences)))
+
+
+@dataclass(frozen=True)
+class Picks:
+    """The settings that a map's rows and columns stand for. Pinning a cell applies them."""
+
+    rows: Sequence[Settings]
+    cols: Sequence[Settings]
+
+
+@dataclass(frozen=True, eq=False)
+class Map(Part):
+    label: str
+    values: Floats | None = field(metadata=APART)
+    """Rounded as they are shown. None for a map that has only a `shape`."""
+    scale: Scale
+    shape: Pair = (0, 0)
+    side: Side = "original"
+    node: int = 0
+    """Its place in the scene's graph."""
+    short: str | None = None
+    """Its name in the stack."""
+    twin: Twin | None = None
+    notes: Notes | None = None
+    summary: Tree = None
+    """Stands in for the scene's while this map is traced."""
+    changed: Mask | None = None
+    """Cells to outline in red."""
+    new: Mask | None = None
+    """Cells to strike through."""
+    winners: Ints | None = None
+    """Per cell, the input that won the maximum, counted along the rows."""
+    captions: Sequence[str] | None = None
+    """Text to print in the cells, in place of their values."""
+    picks: Picks | None = None
+
+    def __post_init__(self) -> None:
+        if self.values is not None:
+            shape = self.values.shape[-2:]
+            shown = self.values.reshape(shape).round(self.scale.decimals) + 0.0  # and never −0
+            shown.flags.writeable = False
+            vars(self).update(values=shown, shape=shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene(Part):
+    """What one figure shows."""
+
+    summary: Tree
+    maps: dict[str, Map] = field(default_factory=dict)
+    start: Cell | None = None
+    """Traced until the visitor points at another."""
+    graph: Graph | None = None
+    planes: Sequence[Plane] = ()
+    """The maps of the stack, from the input up."""
+    slots: dict[str, Tree] = field(default_factory=dict)
+    cards: dict[str, Block] = field(default_factory=dict)
+    """Each has a tree for every cell."""
+    notice: str | None = None
+    """A fault that this state has, though it can be shown."""
+
+
+class Option(NamedTuple):
+    value: str
+    label: str
+
+
+class Slider(NamedTuple):
+    low: float
+    high: float
+    step: float
+
+
+@dataclass(frozen=True)
+class Setting(Part):
+    """What the control of one setting offers."""
+
+    label: str
+    doc: str
+    options: Sequence[Option] = ()
+    slider: Slider | None = None
+    text: str | None = None
+    """What an editor shows for the present value, if not the value itself."""
+    untouched: str | None = None
+    """What an editor sends while it still shows `text`."""
+    own: str | None = None
+    """Its name on the menu, if the present value is text of the visitor's own. The browser keeps it there."""
+
+
+@dataclass(frozen=True)
+class Controls(Part):
+    of: dict[str, Setting]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(Part):
+    settings: Settings = field(metadata=APART)
+    controls: Controls
+    scenes: dict[str, Scene]
+
+    def figure_of(self, map_name: str) -> str | None:
+        return next((figure for figure, scene in self.scenes.items() if map_name in scene.maps), None)

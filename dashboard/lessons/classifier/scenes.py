@@ -1,0 +1,138 @@
+"""The classifier lesson's figures, from as much of a sweep as is done."""
+
+from base64 import b64encode
+from string import ascii_letters, digits
+
+import numpy as np
+
+from core.base import Pair
+from dashboard.frame.markup import Block, Slot, Tree, bar, el, strong
+from dashboard.frame.palette import SCALES
+from dashboard.frame.scene import Map, Notes, Picks, Scale, Scene
+from dashboard.report.words import ratio
+from data.trained.sweep import (
+    CREDITS,
+    CROP,
+    PAIRS,
+    PROBES,
+    SHIFTS,
+    SIDE,
+    STAGES,
+    Likeliest,
+    Photo,
+    Results,
+    class_names,
+)
+
+Answers = dict[Pair, Likeliest]
+_CROPS: list[Pair] = [(down, right) for down in range(SHIFTS) for right in range(SHIFTS)]
+_LETTERS = ascii_letters.swapcase() + digits + "+*"
+*_CLASS_SHADES, _PENDING = range(len(SCALES["classes"]))
+
+
+def photo_blocks(photo: Photo) -> tuple[Block, Block]:
+    """The picture, and a card of it for each crop."""
+    credit = CREDITS.get(photo.bundled or "", "Your photo is kept only in this browser.")
+    picture = el("img", src=f"data:image/png;base64,{b64encode(photo.png).decode()}", alt="")
+    return Block([picture]), Block([_whole_photo(crop, credit) for crop in _CROPS])
+
+
+def answers_scene(results: Results, delay: str | None) -> Scene:
+    """`delay` says what the sweep is waiting for."""
+    names, best = class_names(), dict(results.best)
+    ranks = {winner: rank for rank, winner in enumerate(dict.fromkeys(classes[0][0] for classes in best.values()))}
+    winners = [best[crop][0] if crop in best else None for crop in _CROPS]
+    shades = [_PENDING if won is None else _shade(ranks[won[0]]) for won in winners]
+    key = [el("span", el("i", style=_colour(rank)), f"{_LETTERS[rank]}: {names[i]}") for i, rank in ranks.items()]
+    notes = [f"It says {names[won[0]]}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners]
+    answers = Map(
+        "Answer by shift",
+        np.reshape(shades, (SHIFTS, SHIFTS)) + 0.5,
+        Scale("classes", 0, _PENDING + 1),
+        captions=[_LETTERS[ranks[won[0]]] if won else "" for won in winners],
+        picks=Picks(*([{name: str(pixels)} for pixels in range(SHIFTS)] for name in ("down", "right"))),
+        notes=Notes.each(notes),
+    )
+    cards = {
+        "crop": Block([_crop(crop, "This crop", best, ranks) for crop in _CROPS]),
+        "neighbour": Block([_crop(*_neighbour(crop, best), best, ranks) for crop in _CROPS]),
+    }
+    slots: dict[str, Tree] = {"key": el("p.legend.classes", *key)}
+    return Scene(delay or _summary(results, len(ranks)), {"answers": answers}, slots=slots, cards=cards)
+
+
+def stages_scene(results: Results) -> Scene:
+    summary = "Each map's relative distance from the original map moved along. 0 is exact."
+    return Scene(summary, slots={"losses": _losses(dict(results.losses))})
+
+
+def _shade(rank: int) -> int:
+    return _CLASS_SHADES[rank % len(_CLASS_SHADES)]
+
+
+def _colour(rank: int | None) -> str:
+    return "" if rank is None else f"--shade:{SCALES['classes'][_shade(rank)]}"
+
+
+def _summary(results: Results, answers: int) -> Tree:
+    crops = len(results.best)
+    if crops < len(_CROPS):
+        return f"Classified {crops} of {len(_CROPS)} crops so far."
+    spread = (
+        f"The {crops} crops get {answers} different answers." if answers > 1 else "Every crop gets the same answer."
+    )
+    return el(
+        "span", strong(f"{results.flips()} of {PAIRS}"), " one-pixel steps between crops change the answer. ", spread
+    )
+
+
+def _neighbour(crop: Pair, best: Answers) -> tuple[Pair, str]:
+    """A crop one pixel away: one with another answer, if there is one."""
+    down, right = crop
+    near = {(down, right + 1): "right", (down, right - 1): "left", (down + 1, right): "down", (down - 1, right): "up"}
+    inside = [other for other in near if other in _CROPS]
+    rivals = [other for other in inside if other in best and crop in best and best[other][0][0] != best[crop][0][0]]
+    chosen = (rivals or inside)[0]
+    return chosen, f"One pixel {near[chosen]}"
+
+
+def _whole_photo(crop: Pair, credit: str) -> Tree:
+    outline = el("i", style=f"top:{crop[0] / SIDE:.3%};left:{crop[1] / SIDE:.3%};width:{CROP / SIDE:.3%}")
+    return el(
+        "div",
+        el("p.caption", "The photo and its crop"),
+        el("div.photo", Slot("picture"), outline),
+        el("p.fine", credit),
+    )
+
+
+def _crop(crop: Pair, title: str, best: Answers, ranks: dict[int, int]) -> Tree:
+    place = f"top:{-crop[0] / CROP:.3%};left:{-crop[1] / CROP:.3%};width:{SIDE / CROP:.3%}"
+    bars = [
+        bar(class_names()[i], f"{chance:.2f}", 0, chance, best=not rank, style=_colour(ranks.get(i)))
+        for rank, (i, chance) in enumerate(best.get(crop, ()))
+    ]
+    return el(
+        "div",
+        el("p.caption", title),
+        el("div.photo", el("div", Slot("picture"), style=place)),
+        el("div.bars.classes", *bars),
+    )
+
+
+def _losses(losses: dict[str, tuple[float, ...]]) -> Tree:
+    if len(losses) < len(PROBES):
+        return el("p.fine.waiting", "This follows once every crop is classified.")
+    longest = max(map(max, losses.values())) or 1
+    groups = [
+        el(
+            "div.bars",
+            strong(stage),
+            *(
+                bar(probe, ratio(values[i]), 0, values[i] / longest, data_cause=probe.split(",")[0])
+                for probe, values in losses.items()
+            ),
+        )
+        for i, stage in enumerate(STAGES)
+    ]
+    return el("div.losses", *groups)

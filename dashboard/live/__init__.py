@@ -1,0 +1,1 @@
+"""The Panel app, and how its visitors share one process."""

@@ -1,0 +1,133 @@
+"""Fair turns on one process. Each job has a thread, and only the one whose turn it is goes on.
+
+A job gives way, or ends if nobody waits for it any more, wherever its code calls `core.pause`.
+"""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from threading import Semaphore, Thread
+from time import monotonic
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from core.pause import on_pause
+from dashboard.session.running import Rank
+
+T = TypeVar("T")
+TURN_SECONDS = 0.02
+
+
+class _Dropped(BaseException):
+    """Ends a job's thread. It is no `Exception`, so that nothing on the way catches it."""
+
+
+class _Job:
+    def __init__(self, rank: Rank, function: Callable[[], Any], turns: "Turns") -> None:
+        self.rank, self.turns_had, self.arrival = rank, 0, 0
+        self.result: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+        self.until = 0.0
+        """The job watches the clock itself, so that it also gives way to an event loop too busy to tell it."""
+        self._function, self._turns = function, turns
+        self._thread = Thread(target=self._run, daemon=True, name="shiftlens")  # a daemon cannot hold up Ctrl-C
+        self._go = Semaphore(0)
+
+    @property
+    def standing(self) -> tuple[int, int]:
+        """Short jobs go before long ones. Jobs that have run about as long go in order of arrival."""
+        return self.rank, self.turns_had.bit_length()
+
+    def go_on(self) -> None:
+        self.until = monotonic() + TURN_SECONDS
+        if self._thread.ident is None:
+            self._thread.start()
+        else:
+            self._go.release()
+
+    def drop(self) -> None:
+        self.result.cancel()
+        self._go.release()
+
+    def _run(self) -> None:
+        on_pause.set(self._pause)
+        try:
+            self._on_loop(self._turns.finish, self, self.result.set_result, self._function())
+        except Exception as error:
+            self._on_loop(self._turns.finish, self, self.result.set_exception, error)
+        except _Dropped:
+            pass
+
+    def _pause(self) -> None:
+        if monotonic() > self.until:
+            self._on_loop(self._turns.line_up, self)
+            self._go.acquire()
+        if self.result.done():
+            raise _Dropped
+
+    def _on_loop(self, function: Callable[..., None], *arguments: object) -> None:
+        with suppress(RuntimeError):  # the server has stopped
+            self.result.get_loop().call_soon_threadsafe(function, *arguments)
+
+
+class Turns:
+    """All its methods run on the event loop."""
+
+    def __init__(self) -> None:
+        self._waiting: set[_Job] = set()
+        self._current: _Job | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._arrivals = count()
+
+    async def run(self, rank: Rank, function: Callable[[], T]) -> T:
+        job = _Job(rank, function, self)
+        job.arrival = next(self._arrivals)
+        self.line_up(job)
+        try:
+            result: T = await job.result
+            return result
+        finally:
+            job.drop()
+            self._leave(job)
+
+    def line_up(self, job: _Job) -> None:
+        if not job.result.done():
+            self._waiting.add(job)
+            if job is self._current:
+                self._time_is_up(job)
+            elif not self._current or job.standing < self._current.standing:
+                self._next_turn()
+
+    def finish(self, job: _Job, settle: Callable[[Any], None], outcome: object) -> None:
+        if not job.result.done():
+            settle(outcome)
+        self._leave(job)
+
+    def _leave(self, job: _Job) -> None:
+        self._waiting.discard(job)
+        if job is self._current:
+            self._current = None
+            self._next_turn()
+
+    def _next_turn(self) -> None:
+        """The last job runs on until its next pause. The next does not wait for that, in case it is far off."""
+        if self._timer:
+            self._timer.cancel()
+        if self._current:
+            self._current.until = 0
+        self._current = min(self._waiting, key=lambda job: (job.standing, job.arrival), default=None)
+        if job := self._current:
+            self._waiting.remove(job)
+            self._timer = job.result.get_loop().call_later(TURN_SECONDS, self._time_is_up, job)
+            job.go_on()
+
+    def _time_is_up(self, job: _Job) -> None:
+        job.turns_had += 1
+        self._next_turn()
+
+
+_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, Turns] = WeakKeyDictionary()
+
+
+async def in_turn(rank: Rank, function: Callable[[], T]) -> T:
+    return await _turns.setdefault(asyncio.get_running_loop(), Turns()).run(rank, function)

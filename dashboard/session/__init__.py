@@ -1,0 +1,1 @@
+"""One visitor's lesson, driven by messages. It needs only `core`, `data`, NumPy and param."""
