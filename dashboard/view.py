@@ -15,7 +15,6 @@ from dashboard.frame.page import Setup
 from dashboard.frame.scene import Cell, Scene
 from dashboard.frame.wire import dumps, read
 from dashboard.lessons.lesson import Lesson
-from dashboard.lessons.page import page_json
 from dashboard.live.connection import Connection
 from dashboard.live.exports import Exporter
 from dashboard.live.layout import LessonLayout
@@ -24,6 +23,7 @@ from dashboard.plots import elements
 from dashboard.plots.lighting import holds
 from dashboard.plots.pane import MapPane
 from dashboard.session.messages import Delta, Export, Hello, Point, Reply, Request, Shown
+from dashboard.session.page import page_json
 from dashboard.session.session import Session
 
 

@@ -17,10 +17,10 @@ from dashboard.frame.markup import FileKind, plain
 from dashboard.frame.scene import Frame
 from dashboard.lessons import DEFAULT_LESSON, LESSONS
 from dashboard.lessons.lesson import Lesson, Unavailable
-from dashboard.lessons.page import view_options, without_foreign
 from dashboard.publish.store import Frames, Store
 from dashboard.report.words import extent
 from dashboard.session import files
+from dashboard.session.page import view_options, without_foreign
 from dashboard.state import OWN
 from data.readers.tables import decode
 

@@ -6,12 +6,12 @@ from itertools import islice
 from weakref import WeakValueDictionary
 
 from dashboard.lessons.lesson import Lesson
+from dashboard.lessons.queue import Queue
 from dashboard.live.turns import in_turn
 from dashboard.publish.documents import saved_page
 from dashboard.publish.store import Frames, Store, as_shown
 from dashboard.session.files import kinds_for
 from dashboard.session.messages import Export, Exported, Exporting, Failed
-from dashboard.session.queue import Queue
 from dashboard.session.running import Rank, Send, admitted, worded
 
 STATES_A_TURN = 16

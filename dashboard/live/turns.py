@@ -17,6 +17,8 @@ from dashboard.session.running import Rank
 
 T = TypeVar("T")
 TURN_SECONDS = 0.02
+LONG = 4
+"""The standing of an answer that has had eight turns. Jobs of one standing go in order of arrival, but these rotate."""
 
 
 class _Dropped(BaseException):
@@ -34,9 +36,11 @@ class _Job:
         self._go = Semaphore(0)
 
     @property
-    def standing(self) -> tuple[int, int]:
-        """Short jobs go before long ones. Jobs that have run about as long go in order of arrival."""
-        return self.rank, self.turns_had.bit_length()
+    def standing(self) -> int:
+        """Lower goes first: short answers, then longer ones, then all long work alike, and last what nobody awaits."""
+        if self.rank is Rank.ANSWER:
+            return min(self.turns_had.bit_length(), LONG)
+        return LONG if self.rank is Rank.BACKGROUND else LONG + 1
 
     def go_on(self) -> None:
         self.until = monotonic() + TURN_SECONDS
@@ -123,6 +127,8 @@ class Turns:
 
     def _time_is_up(self, job: _Job) -> None:
         job.turns_had += 1
+        if job.standing >= LONG:
+            job.arrival = next(self._arrivals)
         self._next_turn()
 
 

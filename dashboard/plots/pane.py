@@ -1,6 +1,6 @@
 """A HoloViews image as a page shows it: nothing but its cells, and updated in place."""
 
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import holoviews as hv
@@ -15,13 +15,12 @@ from holoviews.plotting.bokeh.raster import RasterPlot
 from dashboard.frame.scene import Map
 from dashboard.plots.elements import image
 
-M = TypeVar("M", bound=Model)
 _scaffolds: WeakKeyDictionary[Model, dict[str, Model]] = WeakKeyDictionary()
 
 
-def _made(kind: type[M], **values: object) -> M:
+def _made(kind: Any, **values: object) -> Model:
     """Bokeh's constructor checks every value and builds every default, only to replace it. That is most of a visit."""
-    model: M = kind.__new__(kind)
+    model = kind.__new__(kind)
     super(HasProps, model).__init__()
     vars(model).update(
         _property_values=values, _unstable_default_values={}, _unstable_themed_values={}, _initialized=True
@@ -92,6 +91,7 @@ class MapPane(pn.pane.HoloViews):  # type: ignore[misc]
         alike = (old.label, old.shape, old.scale) == (shown.label, shown.shape, shown.scale)
         if not (old is shown or (alike and np.array_equal(old.values, shown.values))):  # type: ignore[arg-type]
             self.object = image(shown)
+        self._quietly = False
 
     def _get_model(self, doc: Document, root: Model, parent: Model, comm: Any = None) -> models.Plot:
         plot = CellsPlot(self.object, renderer=hv.Store.renderers["bokeh"], root=root)

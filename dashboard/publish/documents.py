@@ -13,10 +13,10 @@ from dashboard.frame.page import Setup
 from dashboard.frame.palette import css_variables
 from dashboard.frame.wire import dumps
 from dashboard.lessons.lesson import Lesson
-from dashboard.lessons.page import page_json
 from dashboard.live.layout import BUNDLE, LessonLayout
 from dashboard.plots.pane import MapPane
 from dashboard.publish.store import Frames
+from dashboard.session.page import page_json
 
 PAGES = Environment(loader=FileSystemLoader(Path(__file__).with_name("pages")), autoescape=True, auto_reload=False)
 PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest)

@@ -3,24 +3,22 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
-from enum import IntEnum
+from enum import Enum, auto
 from typing import Any, Protocol, TypeVar
 
 from core.base import InputError
+from dashboard.lessons.queue import Ticket
 from dashboard.session.messages import Queued, Reply
-from dashboard.session.queue import Ticket
 
 T = TypeVar("T")
 Send = Callable[[Reply], None]
 POLL_SECONDS = 0.1
 
 
-class Rank(IntEnum):
-    """Lower goes first."""
-
-    ANSWER = 0
-    BACKGROUND = 1
-    AHEAD = 2
+class Rank(Enum):
+    ANSWER = auto()
+    BACKGROUND = auto()
+    AHEAD = auto()
 
 
 class Run(Protocol):

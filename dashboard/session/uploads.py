@@ -6,9 +6,9 @@ from io import BytesIO
 
 from core.base import InputError
 from dashboard.lessons.lesson import Lesson
+from dashboard.lessons.queue import Queue
 from dashboard.session.files import kinds_for, read_file
 from dashboard.session.messages import Failed, Offer, Piece, Received, Wanted
-from dashboard.session.queue import Queue
 from dashboard.session.running import Rank, Run, Send, admitted, worded
 
 PIECE_BYTES = 2**19

@@ -49,6 +49,19 @@ def test_the_stream_works_both_ways_in_the_documented_app(app, documented):
     assert lens.page.url == address
 
 
+def test_a_map_can_be_overlaid_with_a_plot_that_follows_the_pointer(app):
+    lens = Lens(app(f"""{IMPORTS}
+import holoviews as hv
+view, said = LessonView(Pooling()), pn.pane.Str()
+def marker(pane, row, col):
+    said.object = f"Marked {{row}}, {{col}}"
+    return hv.Points([(col, -row)] if pane == "shifted-output" else [])
+pn.Column(view, said, view.map("shifted-output") * hv.DynamicMap(marker, streams=[view.pointer]), width=900).servable()
+"""))  # fmt: skip
+    lens.hover("shifted-output", 2, 6)
+    expect(lens.page.get_by_text("Marked 2, 6")).to_be_visible()
+
+
 def test_pointing_at_a_map_lights_the_figure_and_the_other_maps(app):
     page = app(f"""{IMPORTS}
 view = LessonView(Pooling())

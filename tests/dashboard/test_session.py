@@ -15,10 +15,10 @@ from dashboard.frame.wire import Malformed, dumps, read
 from dashboard.lessons.equivariance import Equivariance
 from dashboard.lessons.network import NetworkLesson
 from dashboard.lessons.pooling import Pooling
+from dashboard.lessons.queue import Queue
 from dashboard.live.turns import in_turn
 from dashboard.session import uploads
 from dashboard.session.messages import Change, File, Foresee, Hello, Offer, Own, Piece, Request
-from dashboard.session.queue import Queue
 from dashboard.session.running import Rank, directly
 from dashboard.session.session import Session
 from data.readers.painting import Stroke
@@ -161,7 +161,7 @@ async def test_work_stops_when_its_visitor_moves_on_or_leaves(monkeypatch, leave
 
 
 @on_a_loop
-async def test_a_short_job_passes_long_ones_and_fetching_ahead_goes_last():
+async def test_long_jobs_hold_up_no_other_and_fetching_ahead_goes_last():
     done = []
 
     def job(name, steps):
@@ -170,11 +170,12 @@ async def test_a_short_job_passes_long_ones_and_fetching_ahead_goes_last():
             sleep(0.002)
         done.append(name)
 
-    hogs = [asyncio.ensure_future(in_turn(Rank.ANSWER, lambda: job("long", 150))) for _ in range(2)]
+    hogs = [asyncio.ensure_future(in_turn(Rank.ANSWER, lambda: job("long", 300))) for _ in range(2)]
     await asyncio.sleep(0.1)
     ahead = asyncio.ensure_future(in_turn(Rank.AHEAD, lambda: job("ahead", 1)))
-    await asyncio.gather(*hogs, ahead, in_turn(Rank.ANSWER, lambda: job("short", 10)))
-    assert done[0] == "short"
+    others = in_turn(Rank.BACKGROUND, lambda: job("background", 10)), in_turn(Rank.ANSWER, lambda: job("short", 10))
+    await asyncio.gather(*hogs, ahead, *others)
+    assert done[:2] == ["short", "background"]
     assert done.index("ahead") > done.index("long")
 
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from core.base import InputError
 from dashboard.lessons.lesson import Progress, Unavailable
-from dashboard.session.queue import Queue
+from dashboard.lessons.queue import Queue
 from data.trained import resnet
 from data.trained.sweep import Photo, Sweep, bundled_photo
 
