@@ -1,6 +1,7 @@
 """A convolution's map moves with the picture; a dense layer's answer breaks."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -159,6 +160,7 @@ def _notes(other: str, twinned: Mask, moved: Mask, alone: str) -> Notes:
     )
 
 
+@lru_cache(maxsize=64)  # it holds nothing of any visitor's
 def _dense_scene(by: Pair, fill: str) -> Scene:
     picture = shift(_SMALL_DUCK[None], by, fill)[0]
     scores = dict(zip(("duck", "empty sky"), _DENSE.scores(picture), strict=True))
@@ -280,7 +282,7 @@ class Equivariance(WindowState, KernelState, ShiftState, PictureLesson):
         layer = self.recall(_convolution, self.picture(), self._kernel(), rows, cols)
         return {
             "maps": self.recall(_maps_scene, layer, self.by, self.fill),
-            "dense": self.recall(_dense_scene, self.by, self.fill),
+            "dense": _dense_scene(self.by, self.fill),
         }
 
     def _kernel(self) -> Kernel:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Any, ClassVar, Protocol, Self, TypeVar, TypeVarTuple, cast
 from weakref import WeakValueDictionary
 
@@ -104,9 +105,7 @@ class Lesson(State, metaclass=_Checked):
 
     def setting(self, name: str) -> Setting:
         """What the control of a setting offers."""
-        parameter = self.declared()[name]
-        options = tuple(Option(spell(parameter, value), label) for value, label in self.choices(name).items())
-        return Setting(parameter.label, parameter.doc or "", options, None if options else _slider(parameter))
+        return _setting(self.declared()[name], tuple(self.choices(name).items()))
 
     def range_of(self, name: str) -> list[str]:
         """Every value of a setting that a snapshot could hold."""
@@ -147,6 +146,12 @@ class Lesson(State, metaclass=_Checked):
         for _ in self.working():
             pass
         return self.frame()
+
+
+@lru_cache(maxsize=512)
+def _setting(parameter: param.Parameter, choices: tuple[tuple[object, str], ...]) -> Setting:
+    options = tuple(Option(spell(parameter, value), label) for value, label in choices)
+    return Setting(parameter.label, parameter.doc or "", options, None if options else _slider(parameter))
 
 
 def _slider(parameter: param.Parameter) -> Slider | None:

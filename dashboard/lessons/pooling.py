@@ -1,6 +1,7 @@
 """Pooling forgives some of a small shift, never all of it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -115,6 +116,7 @@ def _maps_scene(pool: Pool, by: Pair, fill: str, tables: Graph, start: Cell) -> 
     return Scene(summary, _maps(steps, pool.mode, grey(pool.picture), "", "image"), start, tables)
 
 
+@lru_cache(maxsize=64)  # it holds nothing of any visitor's
 def _row_scene(mode: str, right: int, fill: str) -> Scene:
     pool = _pool(ROW, mode, Window(2, 2))
     steps = pool.compare((0, right), fill)
@@ -277,6 +279,6 @@ class Pooling(WindowState, PoolState, ShiftState, PictureLesson):
         pool = self.recall(_pool, picture, self.mode, window)
         return {
             "maps": self.recall(_maps_scene, pool, self.by, self.fill, *self.recall(_opening, pool)),
-            "row": self.recall(_row_scene, self.mode, self.right, self.fill),
+            "row": _row_scene(self.mode, self.right, self.fill),
             "table": self.recall(_table_scene, picture, window, self.fill),
         }

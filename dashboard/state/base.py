@@ -76,7 +76,10 @@ class State(param.Parameterized):  # type: ignore[misc]
 
     def restore(self, settings: Mapping[str, str]) -> None:
         """Take settings that are each known to be good, and settle any clash between them."""
-        self.param.update({name: read(self.declared()[name], text) for name, text in settings.items()})
+        now = self.settings
+        self.param.update(
+            {name: read(self.declared()[name], text) for name, text in settings.items() if text != now[name]}
+        )
         for name in self.declared():
             self._settle(name)
 
