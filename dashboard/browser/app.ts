@@ -85,7 +85,7 @@ export class App implements Screen {
     batch(() => {
       this.frame.value = frame
       this.work.noteTexts(frame)
-      if (this.setup.owner) this.work.note({ settings: frame.settings })
+      if (this.setup.owner) this.work.noteState(frame)
       if (!this.work.waiting.value.every((wish) => agree(wish.settings, frame.settings) && !wish.things)) return
       for (const arrival of this.arrivals.splice(0)) arrival()
     })

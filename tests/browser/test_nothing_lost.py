@@ -67,7 +67,7 @@ def restarting(faults):
 
 def test_a_listing_and_a_kernel_stay_on_their_menus(visit):
     lens = visit("lesson=network")
-    apply(lens, LISTING)
+    apply(lens, LISTING, "48")
     lens.more()
     lens.page.get_by_label("Your own kernel").fill("1 -1")
     lens.page.get_by_label("Your own kernel").press("Control+Enter")
@@ -83,6 +83,7 @@ def test_a_listing_and_a_kernel_stay_on_their_menus(visit):
     lens.menu("Network").select_option(label="Your listing")
     expect(lens.summary).to_contain_text("r = 7")
     expect(lens.page.get_by_label("Listing")).to_have_value(LISTING)
+    expect(lens.page.get_by_label("Input size")).to_have_value("48")
 
 
 def test_a_change_outlives_a_reload_that_follows_at_once(visit):
@@ -211,6 +212,35 @@ def test_after_a_restart_each_page_retries_in_place_and_comes_back_whole(visit, 
         expect(photo.button("Your photo")).to_have_attribute("aria-pressed", "true")
 
 
+def test_a_file_chosen_while_the_server_is_down_outlives_the_page(visit, restarting):
+    with restarting() as server:
+        lens = visit(f"{server.url}?lesson=network")
+    expect(lens.alert).to_contain_text("lost")
+    lens.page.get_by_label("Open ONNX").set_input_files(MODELS / "dynamo_resnet18.onnx")
+    lens.menu("Network").select_option("gridding")
+    expect(lens.page.locator(".stage")).to_have_attribute("aria-busy", "true")
+    lens.page.wait_for_timeout(500)
+    address = lens.page.url
+    lens.page.goto("about:blank")
+    with restarting():
+        lens.page.goto(address)
+        expect(lens.menu("Network")).to_contain_text("Your model: dynamo_resnet18.onnx")
+        expect(lens.page).to_have_url(re.compile("network=gridding"))  # the later choice holds
+        lens.menu("Network").select_option("own")
+        expect(lens.summary).to_contain_text("r = 435")
+
+
+def test_back_shows_the_picture_that_was_left(visit):
+    paste(lens := visit("lesson=pooling"), "3 0\n0 0")
+    lens.page.wait_for_url(re.compile("image=own"))
+    go_to(lens, "field")
+    paste(lens, "8 0\n0 0")
+    reads(lens, 0, 0, 8)
+    lens.page.go_back()
+    expect(lens.summary).to_contain_text("of 1 ")
+    reads(lens, 0, 0, 3)
+
+
 def test_a_slow_server_is_said_to_be_slow(visit):
     with panel_serve("dashboard") as server:
         lens = visit(f"{server.url}?lesson=pooling")
@@ -282,15 +312,14 @@ def test_a_model_opens_at_640_px_and_a_larger_one_at_the_size_that_is_then_given
     expect(lens.alert).to_contain_text("1280px.onnx: size cannot be 1280×1280")
     expect(chosen(lens, "Network")).to_have_text("Your model: 640px.onnx")
     lens.page.reload()
-    for _ in range(2):
-        size.fill("320")
-        size.press("Enter")
-        expect(lens.summary).to_contain_text("r = 435")
-        expect(chosen(lens, "Network")).to_have_text("Your model: 1280px.onnx")
-        lens.menu("Network").select_option("small")
-        expect(size).to_have_value("32")
-        lens.menu("Network").select_option("own")
-        expect(lens.alert).to_contain_text("size cannot be")
+    size.fill("320")
+    size.press("Enter")
+    expect(chosen(lens, "Network")).to_have_text("Your model: 1280px.onnx")
+    lens.menu("Network").select_option("small")
+    expect(size).to_have_value("32")
+    lens.menu("Network").select_option("own")
+    expect(lens.summary).to_contain_text("r = 435")
+    expect(size).to_have_value("320")
 
 
 def test_a_model_of_symbolic_size_can_be_reopened(visit):

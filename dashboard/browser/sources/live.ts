@@ -24,6 +24,8 @@ export class LiveSource implements Source {
   readonly base: Settings
   readonly lost = signal(false)
   readonly slow = signal(false)
+  /** Whether the controls have been ahead of the figures for long enough to mislead. */
+  readonly behind = computed(() => (this.lost.value || this.slow.value) && this.work.waiting.value.length > 0)
   readonly transfers: Transfers
   private readonly screen: Screen
   private readonly work: Work
@@ -62,7 +64,7 @@ export class LiveSource implements Source {
   }
 
   async attach(channel: Channel): Promise<void> {
-    await this.work.loadFiles()
+    await this.work.getReady()
     this.luggage.forget()
     const { things, visit, waiting } = this.work
     const wishes: Wish[] = [

@@ -2,17 +2,11 @@
 
 import { signal } from "@preact/signals"
 import type { Ask, Exported, Exporting, Failed, FileKind, Page, Queued, Received, Settings, Wanted } from "../types"
-import { keepFile } from "../work/files.ts"
+import { dropOriginal, keepFile, keepOriginal, originalOf } from "../work/files.ts"
 import { newId } from "../work/kept.ts"
 import { withFile } from "../work/things.ts"
-import type { Wish, Work } from "../work/work.ts"
+import type { Upload, Wish, Work } from "../work/work.ts"
 import type { Screen } from "./source.ts"
-
-interface Upload {
-  id: string
-  kind: FileKind
-  file: File
-}
 
 const percent = (share: number) => `${Math.round(100 * share)}%`
 const inQueue = (place: number) => `number ${place} in the queue`
@@ -25,8 +19,8 @@ export class Transfers {
   private readonly work: Work
   private readonly send: (message: Ask) => void
   private readonly ask: (wish: Omit<Wish, "id">) => void
-  /** The first is under way. */
-  private uploads: Upload[] = []
+  /** The file that the session has been offered. */
+  private offered?: File
   private exportId?: string
 
   constructor(page: Page, screen: Screen, work: Work, send: Transfers["send"], ask: Transfers["ask"]) {
@@ -39,9 +33,13 @@ export class Transfers {
 
   /** A file takes the place of one of its kind that has not arrived yet. */
   upload(kind: FileKind, file: File): void {
-    const [first] = this.uploads
-    this.uploads = [...this.uploads.filter((each) => each.kind !== kind), { id: newId(), kind, file }]
-    if (this.uploads[0] !== first) this.resume()
+    const { uploads } = this.work
+    const [first] = uploads.value
+    const id = newId()
+    keepOriginal(id, file)
+    for (const replaced of uploads.value.filter((each) => each.kind === kind)) dropOriginal(replaced.id)
+    uploads.value = [...uploads.value.filter((each) => each.kind !== kind), { id, kind, name: file.name, since: [] }]
+    if (uploads.value[0] !== first) this.resume()
   }
 
   export(view: Settings): void {
@@ -50,11 +48,13 @@ export class Transfers {
     this.send({ type: "Export", id: this.exportId, view })
   }
 
-  resume(): void {
-    const [first] = this.uploads
-    this.uploading.value = first ? `Reading ${first.file.name}…` : null
-    if (first)
-      this.send({ type: "Offer", id: first.id, kind: first.kind, name: first.file.name, size: first.file.size })
+  async resume(): Promise<void> {
+    const [first] = this.work.uploads.value
+    this.uploading.value = first ? `Reading ${first.name}…` : null
+    if (!first) return
+    this.offered = await originalOf(first.id)
+    if (!this.offered) this.finish(first, `${first.name} did not arrive. Please choose it again.`)
+    else this.send({ type: "Offer", id: first.id, kind: first.kind, name: first.name, size: this.offered.size })
   }
 
   pause(): void {
@@ -63,13 +63,13 @@ export class Transfers {
   }
 
   receive(message: Queued | Wanted | Received | Exporting | Exported | Failed): void {
-    const [upload] = this.uploads
-    if (message.id === upload?.id) {
-      const { name, size } = upload.file
+    const [upload] = this.work.uploads.value
+    if (message.id === upload?.id && this.offered) {
+      const { name, size } = this.offered
       if (message.type === "Queued") this.uploading.value = `${name} is ${inQueue(message.place)}…`
       if (message.type === "Wanted") {
         this.uploading.value = `Reading ${name}… ${percent(message.start / size)}`
-        this.sendPiece(upload, message)
+        this.sendPiece(upload, this.offered, message)
       }
       if (message.type === "Received") this.adopt(upload, message)
       if (message.type === "Failed") this.finish(upload, message.problem)
@@ -82,23 +82,26 @@ export class Transfers {
     }
   }
 
-  private sendPiece(upload: Upload, { id, start, stop }: Wanted): void {
+  private sendPiece(upload: Upload, file: File, { id, start, stop }: Wanted): void {
     const reader = new FileReader()
     reader.onload = () => this.send({ type: "Piece", id, content: String(reader.result).split(",")[1] })
-    reader.onerror = () => this.finish(upload, `${upload.file.name}: The file could not be read.`)
-    reader.readAsDataURL(new Blob([upload.file.slice(start, stop)]))
+    reader.onerror = () => this.finish(upload, `${file.name}: The file could not be read.`)
+    reader.readAsDataURL(new Blob([file.slice(start, stop)]))
   }
 
   private async adopt(upload: Upload, { file, settings }: Received): Promise<void> {
     const kept = await keepFile(file)
-    this.ask({ settings, things: withFile(this.work.wanted.value, upload.kind, kept), about: file.name })
+    const things = withFile(this.work.wanted.value, upload.kind, kept)
+    const overtaken = upload.since.some((name) => settings[name] === "own") // then it only goes on the menu
+    this.ask({ settings: overtaken ? {} : settings, things, about: file.name })
     this.finish(upload)
   }
 
   private finish(upload: Upload, problem?: string): void {
     if (problem) this.screen.complain({ upload: problem })
-    if (this.uploads[0] !== upload) return
-    this.uploads.shift()
+    if (this.work.uploads.value[0]?.id !== upload.id) return
+    dropOriginal(upload.id)
+    this.work.uploads.value = this.work.uploads.value.slice(1)
     this.resume()
   }
 }

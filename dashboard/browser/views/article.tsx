@@ -27,6 +27,8 @@ export function Article({ app, reconnect }: { app: App; reconnect(): void }) {
   const heightOf = (figure: string) => {
     const [element, scrolled] = [root.current, scrollY]
     if (!element) return 0
+    const unfolded = app.unfolded.value
+    app.unfolded.value = false
     measure(figure)
     renderNow()
     const heights = EMBED_WIDTHS.map((width) => {
@@ -34,6 +36,7 @@ export function Article({ app, reconnect }: { app: App; reconnect(): void }) {
       return element.offsetHeight
     })
     element.style.width = ""
+    app.unfolded.value = unfolded
     measure(null)
     renderNow()
     scrollTo(scrollX, scrolled)
@@ -101,6 +104,7 @@ function Stage({ app, alone }: { app: App; alone: string | null }) {
   const shown = app.view.embed === "1" ? [app.mainFigure] : Object.keys(page.figures)
   const others = shown.filter((name) => name !== "maps")
   const ownControls = (name: string) => name === alone && page.figures[name].controls.length > 0
+  const behind = useComputed(() => app.live?.behind.value).value
   const controls = useMemo(() => allDrawn(page.controls, figures.maps), [page, figures])
   const figure = (name: string) => (
     <section
@@ -117,7 +121,7 @@ function Stage({ app, alone }: { app: App; alone: string | null }) {
     </section>
   )
   return (
-    <div class={others.length ? "stage split" : "stage"} data-lesson={page.lesson}>
+    <div class={others.length ? "stage split" : "stage"} data-lesson={page.lesson} aria-busy={behind}>
       {!(alone && ownControls(alone)) && <div class="controls">{controls}</div>}
       {shown.includes("maps") && figure("maps")}
       {others.length > 0 && <div class="beside">{others.map(figure)}</div>}
@@ -139,7 +143,11 @@ function Masthead({ app, share }: { app: App; share(): void }) {
       {links.length > 0 && (
         <nav aria-label="Lessons">
           {links.map(([name, href]) => (
-            <a key={name} href={app.addressOf(name, href)} aria-current={name === app.page.lesson ? "page" : undefined}>
+            <a
+              key={name}
+              href={app.live?.lost.value ? undefined : app.addressOf(name, href)}
+              aria-current={name === app.page.lesson ? "page" : undefined}
+            >
               {name}
             </a>
           ))}

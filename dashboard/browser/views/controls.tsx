@@ -65,7 +65,13 @@ function entriesOf(app: App, name: string, { options }: Setting): Entry[] {
     .map(([value, label]) => ({ value, label }))
   if (!app.live) return entries
   const text = work.texts.value[name]
-  if (text && !entries.some(({ value }) => value === text.value)) entries.push(text)
+  if (text && !entries.some(({ value }) => value === text.value)) entries.push({ ...text })
+  for (const entry of name === "network" ? entries : []) {
+    const size = work.sizes.value[entry.value === "own" ? "model" : entry.value === text?.value ? "listing" : ""]
+    if (size) entry.pick = () => app.set({ network: entry.value, size })
+  }
+  const asked = app.settings.value[name]
+  if (!entries.some(({ value }) => value === asked)) entries.push({ value: asked, label: "On its way…" })
   const earlier = name === "image" ? (work.wanted.value.pictures?.slice(0, -1) ?? []) : []
   earlier.toReversed().forEach((canvas, i) => {
     const pick = () => app.set({ image: "own" }, { things: onTop(work.wanted.value, canvas) })
@@ -165,7 +171,7 @@ export function ShiftPad({ app, names }: { app: App; names: (keyof typeof ARROWS
     of.flatMap((name) => ARROWS[name].map(({ by }) => step(name, by))).filter((each) => app.source.offers(each))
   const movable = names.filter((name) => steps([name]).length)
   const amounts = names.map((name) => {
-    const pixels = Number(app.frame.value?.settings[name])
+    const pixels = Number(app.settings.value[name])
     const [back, on] = ARROWS[name]
     return `${Math.abs(pixels)} ${pixels < 0 ? back.way : on.way}`
   })

@@ -34,29 +34,28 @@ export function OwnPicture({ app }: { app: App }) {
   }
   return (
     <div class="own">
-      {(canPaint(app) || canUndo) && (
-        <Labelled label="Paint on the original" doc="Drag, or press Enter on a pixel.">
-          <div class="row">
-            <div class="segments" hidden={!canPaint(app)}>
-              {Object.entries(BRUSHES).map(([label, shade]) => (
-                <button
-                  type="button"
-                  key={label}
-                  aria-pressed={app.brush.value === shade}
-                  onClick={() => {
-                    app.brush.value = shade
-                  }}
-                >
-                  {label}
-                </button>
-              ))}
-            </div>
-            <button type="button" class="action" aria-disabled={!canUndo} onClick={() => canUndo && undo()}>
-              Undo
-            </button>
+      <Labelled label="Paint on the original" doc="Drag, or press Enter on a pixel.">
+        <div class="row">
+          <div class="segments" hidden={!canPaint(app)}>
+            {Object.entries(BRUSHES).map(([label, shade]) => (
+              <button
+                type="button"
+                key={label}
+                aria-pressed={app.brush.value === shade}
+                onClick={() => {
+                  app.brush.value = shade
+                }}
+              >
+                {label}
+              </button>
+            ))}
           </div>
-        </Labelled>
-      )}
+          {!canPaint(app) && <span class="plain">{`Up to ${app.page.painted_side} px only`}</span>}
+          <button type="button" class="action" aria-disabled={!canUndo} onClick={() => canUndo && undo()}>
+            Undo
+          </button>
+        </div>
+      </Labelled>
       <form class="control editor" onSubmit={paste}>
         <label>
           <span class="label">Your own picture, as numbers</span>

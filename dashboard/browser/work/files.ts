@@ -1,6 +1,6 @@
 // Visitors' files, in IndexedDB. A file never changes, so tabs and frames that refer to one cannot disturb each other.
 
-import { createStore, delMany, get, keys, set, type UseStore } from "idb-keyval"
+import { createStore, del, delMany, get, keys, set, type UseStore } from "idb-keyval"
 import type { KeptFile } from "../types"
 import { newId } from "./kept.ts"
 
@@ -12,6 +12,7 @@ export interface FileRef {
 }
 
 const loaded = new Map<string, string>()
+const originals = new Map<string, File>()
 let store: UseStore | undefined
 
 /** Where storage is refused, files last as long as the page. */
@@ -40,6 +41,21 @@ export async function loadFile({ id }: FileRef): Promise<void> {
 export function keptFile({ id, name }: FileRef): KeptFile | undefined {
   const content = loaded.get(id)
   return content === undefined ? undefined : { name, content }
+}
+
+/** A file as it was chosen, until a session has read it. */
+export async function keepOriginal(id: string, file: File): Promise<void> {
+  originals.set(id, file)
+  await inStore((store) => set(id, file, store))
+}
+
+export async function originalOf(id: string): Promise<File | undefined> {
+  return originals.get(id) ?? inStore((store) => get<File>(id, store))
+}
+
+export async function dropOriginal(id: string): Promise<void> {
+  originals.delete(id)
+  await inStore((store) => del(id, store))
 }
 
 /** An id begins with the time when it was made. */

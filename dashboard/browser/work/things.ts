@@ -2,10 +2,12 @@
 
 import type { FileKind, Stroke } from "../types"
 import type { FileRef } from "./files.ts"
+import { newId } from "./kept.ts"
 
 const MOST_PICTURES = 8
 
 export interface Canvas {
+  id: string
   /** A file, or a drawing's name. */
   under: FileRef | string
   strokes: Stroke[]
@@ -27,18 +29,18 @@ export function nameOf({ under, strokes }: Canvas): string {
 }
 
 export function withFile(things: Things, kind: FileKind, file: FileRef): Things {
-  return kind === "picture" ? onTop(things, { under: file, strokes: [] }) : { [kind]: file }
+  return kind === "picture" ? onTop(things, { id: newId(), under: file, strokes: [] }) : { [kind]: file }
 }
 
 export function onTop({ pictures = [] }: Things, canvas: Canvas): Things {
-  return { pictures: [...pictures.filter((each) => each !== canvas), canvas].slice(-MOST_PICTURES) }
+  return { pictures: [...pictures.filter((each) => each.id !== canvas.id), canvas].slice(-MOST_PICTURES) }
 }
 
 /** Paint on the picture that the `image` setting shows. Unless it is `fresh`, the stroke goes on from the last. */
 export function painted(things: Things, image: string, stroke: Stroke, fresh: boolean): Things {
   const earlier = things.pictures?.slice(0, -1) ?? []
   const canvas = things.pictures?.at(-1)
-  if (image !== "own" || !canvas) return onTop(things, { under: image, strokes: [stroke] })
+  if (image !== "own" || !canvas) return onTop(things, { id: newId(), under: image, strokes: [stroke] })
   const last = fresh ? undefined : canvas.strokes.at(-1)
   const strokes = last
     ? [...canvas.strokes.slice(0, -1), { ...last, cells: [...new Set([...last.cells, ...stroke.cells])] }]
@@ -49,7 +51,7 @@ export function painted(things: Things, image: string, stroke: Stroke, fresh: bo
 /** Without the last stroke, and the `image` setting that shows the result. A bare drawing is nobody's own. */
 export function undone({ pictures = [] }: Things): [Things, string] {
   const earlier = pictures.slice(0, -1)
-  const { under, strokes } = pictures[pictures.length - 1]
+  const { id, under, strokes } = pictures[pictures.length - 1]
   if (typeof under === "string" && strokes.length <= 1) return [{ pictures: earlier }, under]
-  return [{ pictures: [...earlier, { under, strokes: strokes.slice(0, -1) }] }, "own"]
+  return [{ pictures: [...earlier, { id, under, strokes: strokes.slice(0, -1) }] }, "own"]
 }

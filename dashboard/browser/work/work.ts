@@ -2,10 +2,10 @@
 
 import { batch, computed, type ReadonlySignal, type Signal } from "@preact/signals"
 import type { Pin } from "../trace/cells.ts"
-import type { Frame, Settings, Shown } from "../types"
+import type { FileKind, Frame, Settings, Shown } from "../types"
 import { type FileRef, keptFile, loadFile } from "./files.ts"
 import { kept, read } from "./kept.ts"
-import { filesOf, type Things } from "./things.ts"
+import { filesOf, onTop, type Things } from "./things.ts"
 
 /** A change that has been asked for. Its things become the visitor's only once a session has taken them. */
 export interface Wish {
@@ -25,10 +25,21 @@ export interface Visit {
   /** The query that it began with, and the last two that the page wrote, oldest first. */
   queries: string[]
   settings?: Settings
+  /** The id of the own picture that it shows, which another lesson may since have put aside. */
+  picture?: string
   /** By figure. */
   pins: Record<string, Pin | undefined>
   /** A step's cell, which lies over the visitor's pin until the next step. */
   stepPin?: { figure: string; pin: Pin }
+}
+
+/** A file that no session has read yet. */
+export interface Upload {
+  id: string
+  kind: FileKind
+  name: string
+  /** The settings that the visitor has chosen since, which it must not override. */
+  since: string[]
 }
 
 export interface Turn {
@@ -46,6 +57,10 @@ export class Work {
   readonly unopened: Signal<FileRef | false>
   readonly visit: Signal<Visit>
   readonly waiting: Signal<Wish[]>
+  /** The first is under way. */
+  readonly uploads: Signal<Upload[]>
+  /** The input size that the visitor's `listing` and `model` last had. */
+  readonly sizes: Signal<Record<string, string | undefined>>
   readonly turn: Signal<Turn | null>
   /** The things as they will be if every wish is met. */
   readonly wanted: ReadonlySignal<Things>
@@ -60,6 +75,8 @@ export class Work {
     this.unopened = kept<FileRef | false>(`${home}:unopened`, false)
     this.visit = kept<Visit>(`${home}:${lesson}:visit`, { edition: "", queries: [], pins: {} })
     this.waiting = kept<Wish[]>(`${home}:${lesson}:waiting`, [])
+    this.uploads = kept<Upload[]>(`${home}:${lesson}:uploads`, [])
+    this.sizes = kept(`${home}:sizes`, {})
     this.turn = kept<Turn | null>(`${home}:${lesson}:turn`, null)
     this.wanted = computed(() => Object.assign({}, this.things.value, ...this.waiting.value.map((wish) => wish.things)))
   }
@@ -87,8 +104,16 @@ export class Work {
     if (query !== (written.at(-1) ?? first)) this.note({ queries: [first, ...written.slice(-1), query] })
   }
 
+  /** What it takes to come back to this frame. */
+  noteState({ settings }: Frame): void {
+    this.note({ settings, picture: settings.image === "own" ? this.things.value.pictures?.at(-1)?.id : undefined })
+  }
+
   /** A listing or a kernel stays on its menu, whatever is shown next. */
   noteTexts({ settings, controls }: Frame): void {
+    const sized = settings.network === "own" ? "model" : controls.of.network?.own && "listing"
+    if (sized && this.sizes.value[sized] !== settings.size)
+      this.sizes.value = { ...this.sizes.value, [sized]: settings.size }
     for (const [name, { own }] of Object.entries(controls.of)) {
       if (own && this.texts.value[name]?.value !== settings[name]) {
         this.texts.value = { ...this.texts.value, [name]: { value: settings[name], label: own } }
@@ -101,7 +126,14 @@ export class Work {
   }
 
   wait(wish: Wish): void {
+    const names = Object.keys(wish.settings)
     this.waiting.value = [...this.waiting.value, wish]
+    if (this.uploads.value.length && !wish.about) {
+      this.uploads.value = this.uploads.value.map((each) => ({
+        ...each,
+        since: [...new Set([...each.since, ...names])],
+      }))
+    }
   }
 
   /** Deal with the wishes that a session has answered. Returns the problems, naming the file that they are about. */
@@ -118,14 +150,16 @@ export class Work {
     return about ? { ...problems, state: `${about}: ${problems.state}` } : problems
   }
 
-  /** Bring every file that is referred to into memory, and let go of any that the browser has not kept. */
-  async loadFiles(): Promise<void> {
+  /** Load every file that is referred to, let go of any that is lost, and put this visit's picture on top. */
+  async getReady(): Promise<void> {
     const all = [this.things.value, ...this.waiting.value.map((wish) => wish.things ?? {})].flatMap(filesOf)
     await Promise.all([...all, ...(this.unopened.value ? [this.unopened.value] : [])].map(loadFile))
     if (this.unopened.value && !keptFile(this.unopened.value)) this.unopened.value = false
     const { pictures } = this.things.value
     const left = pictures?.filter(({ under }) => typeof under === "string" || keptFile(under))
     if (left?.length !== pictures?.length) this.things.value = { ...this.things.value, pictures: left }
+    const shown = left?.slice(0, -1).find(({ id }) => id === this.visit.value.picture)
+    if (shown) this.things.value = { ...this.things.value, ...onTop(this.things.value, shown) }
   }
 
   private grant({ settings, things, drafts = {} }: Wish, problems: Settings): void {
