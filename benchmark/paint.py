@@ -66,7 +66,9 @@ def control(page: Page, aimed: bool = True) -> float:
             target.hover()
             settle(page, 300)
         act: Callable[[], object] = target.click if aimed else partial(target.dispatch_event, "click")
-        times.append(latency(page, partial(menu.select_option, str(2 - i % 2)) if target is menu else act))
+        if target is menu:
+            act = partial(menu.select_option, "2" if menu.input_value() == "1" else "1")
+        times.append(latency(page, act))
     return median(times)
 
 

@@ -1,5 +1,6 @@
 """A live lesson: its session, its HoloViews panes and streams, and the Panel layout that carries them."""
 
+import gc
 import json
 from collections.abc import Mapping
 from functools import partial
@@ -22,7 +23,7 @@ from dashboard.live.turns import in_turn
 from dashboard.plots import elements
 from dashboard.plots.lighting import holds
 from dashboard.plots.pane import MapPane
-from dashboard.session.messages import Delta, Export, Hello, Point, Reply, Request, Shown
+from dashboard.session.messages import Delta, Export, Hello, Piece, Point, Reply, Request, Shown
 from dashboard.session.page import page_json
 from dashboard.session.session import Session
 
@@ -142,6 +143,9 @@ class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
                     self._session.tasks.start("connection", self._connection.watch(self._session.close))
                 for figure in self.streams:
                     self._tell_pointer(figure)
+            case Piece():
+                self._session.receive(message)
+                gc.collect(1)  # earlier pieces lie in cycles, and are too few objects to start a collection
             case _:
                 self._session.receive(message)
 

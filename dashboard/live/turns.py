@@ -17,6 +17,8 @@ from dashboard.session.running import Rank
 
 T = TypeVar("T")
 TURN_SECONDS = 0.02
+CALM_SECONDS = 0.04
+"""Fetching ahead waits for this long a gap between answers, since sending its frames also takes the event loop."""
 LONG = 4
 """The standing of an answer that has had eight turns. Jobs of one standing go in order of arrival, but these rotate."""
 
@@ -82,8 +84,13 @@ class Turns:
         self._current: _Job | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._arrivals = count()
+        self._calm_at = 0.0
 
     async def run(self, rank: Rank, function: Callable[[], T]) -> T:
+        if rank is Rank.ANSWER:
+            self._calm_at = monotonic() + CALM_SECONDS
+        while rank is Rank.AHEAD and monotonic() < self._calm_at:
+            await asyncio.sleep(self._calm_at - monotonic())
         job = _Job(rank, function, self)
         job.arrival = next(self._arrivals)
         self.line_up(job)
