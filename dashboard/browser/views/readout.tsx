@@ -58,7 +58,7 @@ export function Summary({ figure }: { figure: Figure }) {
 export function UnitReadout({ figure }: { figure: Figure }) {
   const pinned = useComputed(() => Boolean(figure.pinned.value)).value
   return (
-    <div class="tracing">
+    <div>
       <div class="unit-readout" data-readout={readoutName(figure, "unit")} role="status">
         <Traced figure={figure} />
       </div>
