@@ -31,6 +31,17 @@ def paths(stages: list[Stage], unit: Unit) -> list[Floats]:
     return list(counts)
 
 
+def central_width(line: Floats, share: float) -> int:
+    """The side of the least centred square that holds this share of the paths, where each axis has these counts.
+
+    >>> central_width(np.array([1.0, 4, 10, 16, 19, 16, 10, 4, 1]), 0.9)
+    7
+    """
+    margins = range((len(line) - 1) // 2, 0, -1)
+    widths = (len(line) - 2 * cut for cut in margins if (line[cut:-cut].sum() / line.sum()) ** 2 >= share)
+    return next(widths, len(line))
+
+
 def _down(counts: Floats, stage: Stage, source: Stage) -> Floats:
     """Each unit hands its count to every cell that it reads."""
     layer, (height, width) = stage.node.layer, source.size

@@ -1,50 +1,74 @@
-// The entry point. Panel calls `render` for each view of a lesson, and again for each new session of a page's own.
+// The entry point. Panel calls `render` for each view of a page, and again for each new session of a page's own.
 
 import "./styles/index.css"
+import { computed } from "@preact/signals"
 import { render as mount } from "preact"
 import { App, type Snapshot } from "./app.ts"
-import { channelOf, type Model, Redialler } from "./sources/panel.ts"
+import { channelsOf, type Model, Redialler } from "./sources/panel.ts"
 import { readFrames } from "./sources/stored.ts"
-import type { Setup } from "./types"
+import type { Page, Setup } from "./types"
 import { Article } from "./views/article.tsx"
 import { renderNow } from "./views/rendering.ts"
+import { wasReloaded } from "./work/address.ts"
 import { dropOldFiles } from "./work/files.ts"
-import { catchUp } from "./work/kept.ts"
+import { catchUp, kept } from "./work/kept.ts"
 
 addEventListener("pageshow", (event) => event.persisted && catchUp())
 
-/** The lesson that this document belongs to, if any. */
+/** The page that this document belongs to, if any. */
 let owner: App | undefined
 
 export async function render({ model, el }: { model: Model; el: HTMLElement }): Promise<void> {
   const setup: Setup = JSON.parse(model.setup)
-  if (owner?.live && setup.owner) {
-    await owner.live.attach(channelOf(model))
-    await owner.live.restored()
+  if (owner && setup.owner) {
+    if (JSON.stringify(JSON.parse(model.page)) !== JSON.stringify(owner.page)) return location.reload()
+    await connect(owner, model, true)
     owner.plots.adopt(model)
     return
   }
-  const app = new App(JSON.parse(model.page), setup, setup.stored ? await readSnapshot() : undefined)
+  const page: Page = JSON.parse(model.page)
+  const app = new App(page, setup, setup.stored ? await readSnapshot(page) : undefined)
   const redialler = new Redialler(setup.owner)
-  const theme = app.view.theme ?? (app.view.embed === "1" ? "light" : "")
   const themed = setup.owner ? document.documentElement : el
-  themed.style.colorScheme = theme
+  themed.style.colorScheme = app.view.theme ?? (app.mode === "embed" || app.mode === "sheet" ? "light" : "")
+  if (app.mode === "present") document.documentElement.style.fontSize = "min(100vw / 80, 100vh / 45)"
   app.plots.adopt(model)
   mount(<Article app={app} reconnect={() => redialler.now()} />, el)
   model.on("remove", () => mount(null, el))
   if (setup.owner) owner = app
-  if (app.live) {
-    app.live.lost.subscribe((lost) => (lost && setup.owner ? redialler.soon() : redialler.stop()))
-    await app.live.attach(channelOf(model))
-    if (!app.frame.value) await app.live.restored()
+  if (!setup.stored) {
+    const lost = computed(() => [...app.lessons.values()].some(({ live }) => live?.lost.value))
+    lost.subscribe((isLost) => (isLost && setup.owner ? redialler.soon() : redialler.stop()))
+    await connect(app, model, false)
     setTimeout(dropOldFiles, 10_000)
   }
   renderNow() // Panel draws the plots that are in place when this returns
-  if (setup.owner) document.getElementById("waiting")?.remove()
+  if (!setup.owner) return
+  document.getElementById("waiting")?.remove()
+  if (app.mode === "article") keepScroll()
 }
 
-async function readSnapshot(): Promise<Snapshot> {
+/** Resolves once every lesson has a frame on screen or, `again`, once the new session's frames are. */
+async function connect(app: App, model: Model, again: boolean): Promise<void> {
+  const channelOf = channelsOf(model)
+  const attached = [...app.lessons.values()].map(async ({ live, index, frame }) => {
+    await live?.attach(channelOf(index))
+    if (again || !frame.value) await live?.restored()
+  })
+  await Promise.all(attached)
+}
+
+async function readSnapshot(page: Page): Promise<Snapshot> {
   const textOf = (id: string) => document.getElementById(id)?.textContent ?? ""
-  const [stored, texts] = await readFrames(textOf("frames"))
-  return { stored, texts, view: JSON.parse(textOf("view")) }
+  const blocks = await Promise.all(page.exhibits.map((_, i) => readFrames(textOf(`frames-${i}`))))
+  return { blocks, view: JSON.parse(textOf("view")) }
+}
+
+/** The text comes too late for the browser to do this by itself. */
+function keepScroll(): void {
+  const scrolled = kept(`${location.pathname}:scroll`, 0)
+  if (wasReloaded() && parent === window) requestAnimationFrame(() => scrollTo(0, scrolled.value))
+  addEventListener("pagehide", () => {
+    scrolled.value = scrollY
+  })
 }

@@ -24,7 +24,8 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
 
-    serve = command("serve", "serve the lessons")
+    serve = command("serve", "serve the lessons, or your own pages")
+    serve.add_argument("pages", nargs="*", metavar="PAGE.md", help="pages or lessons; default: every lesson")
     serve.add_argument("--port", type=int, default=5006, help="default: 5006")
     serve.add_argument("--address", default="127.0.0.1", help="where to listen; default: this machine only")
     serve.add_argument(
@@ -35,12 +36,16 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--processes", "--num-procs", type=int, default=1, metavar="N", help="default: 1")
     serve.add_argument("--show", action="store_true", help="open a browser")
 
-    export = command("export", "write a lesson as one HTML file, or all of them as a site")
-    export.add_argument("lesson", nargs="?", metavar="LESSON_OR_LINK")
+    export = command("export", "write a lesson or a page as one HTML file, or several as a site")
+    export.add_argument("pages", nargs="*", metavar="LESSON|LINK|PAGE.md")
     export.add_argument("-o", "--output", metavar="FILE.html", help="default: LESSON.html")
     export.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting, as in a link")
     export.add_argument("--live", metavar="NAME,NAME", help="the controls that work in the file")
-    export.add_argument("--site", metavar="FOLDER", help="write every lesson and an index here")
+    export.add_argument("--site", metavar="FOLDER", help="write the pages named, or every lesson, and an index here")
+
+    copy = command("copy", "write a lesson's article as Markdown, for you to edit")
+    copy.add_argument("lesson", metavar="LESSON")
+    copy.add_argument("-o", "--output", metavar="FILE.md", help="default: LESSON.md")
 
     field, shift = (
         command("field", "find a network's receptive fields"),

@@ -7,11 +7,10 @@ from urllib.parse import SplitResult, urlsplit
 from core.base import InputError
 from core.budget import Budget
 from core.network import Network
+from data.readers.limits import MAX_TEXT_BYTES
 from data.readers.networks import Design, from_onnx, from_text
 from data.readers.tables import decode
 from data.samples.presets import find_preset
-
-MAX_TEXT_BYTES = 1_000_000
 
 
 def is_file(argument: str) -> bool:

@@ -19,12 +19,17 @@ def run(arguments: Namespace) -> None:
         cause = "the port is busy; choose another with --port" if error.errno == errno.EADDRINUSE else error.strerror
         raise InputError(f"Cannot listen on {address}:{port}: {cause}.") from None
 
+    from dashboard.cli.pages import named_pages
+    from dashboard.live.watching import WatchedPage
+
+    pages = {name: WatchedPage(path) if path else None for name, path in named_pages(arguments.pages).items()}
+
     import panel as pn
 
     from dashboard.live.app import visit
 
     def page() -> None:
-        visit(pn.state.curdoc)
+        visit(pn.state.curdoc, pages)
 
     everywhere = address in ("0.0.0.0", "::", "")
     hosts = ["localhost", "127.0.0.1", socket.gethostname().lower() if everywhere else address]

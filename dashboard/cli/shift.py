@@ -6,12 +6,12 @@ from core.base import InputError, Pair
 from core.budget import Budget
 from core.geometry import LONGEST_INPUT, check_input
 from core.shift import Comparison, Motion, compare, first_loss, motions, pay_to_compare
-from dashboard.cli.arguments import MAX_TEXT_BYTES, find_layer, is_file, read_design, read_file
+from dashboard.cli.arguments import find_layer, is_file, read_design, read_file
 from dashboard.cli.output import print_json, print_table, say
 from dashboard.report.layers import SHIFT_HEADS, map_shape, shift_cells, survival, title
 from dashboard.report.survey import Survey
 from dashboard.report.words import direction, extent
-from data.readers.limits import MAX_PICTURE_BYTES
+from data.readers.limits import MAX_PICTURE_BYTES, MAX_TEXT_BYTES
 from data.readers.networks import Design
 from data.readers.pictures import Picture, drawing, read_picture
 from data.readers.tables import MAX_SIDE, decode

@@ -58,6 +58,30 @@ class Pane(Widget):
     """The scene's map of this name, as a HoloViews image."""
 
     name: str
+    optional: bool = False
+    """Whether some states lack it."""
+
+
+@dataclass(frozen=True)
+class Plot(Widget):
+    """The scene's chart of this name, as HoloViews curves."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class ScaleKey(Widget):
+    """What the colours of this map mean."""
+
+    map: str
+
+
+@dataclass(frozen=True)
+class Fold(Widget):
+    """Views that an article shows only on request, and a figure on its own shows at once."""
+
+    label: str
+    children: Sequence[Tree]
 
 
 @dataclass(frozen=True)
@@ -82,7 +106,7 @@ class UnitReadout(Widget):
 
 @dataclass(frozen=True)
 class Slot(Widget):
-    """The tree of this name in any scene's `slots`."""
+    """The tree of this name in the scene's `slots`."""
 
     name: str
 
@@ -116,7 +140,7 @@ class ValueIn(Widget):
 @dataclass(frozen=True)
 class Control(Widget):
     name: str
-    look: Literal["segments", "menu", "inline"] = "segments"
+    look: Literal["segments", "menu", "stepper", "inline"] = "segments"
     text: str = ""
     """What an `inline` one shows in the code around it."""
 
@@ -149,10 +173,17 @@ class Choice(Widget):
 
 
 @dataclass(frozen=True)
-class More(Widget):
-    """Rare controls, folded away."""
+class Animation:
+    name: str
+    """A setting that runs through its values, or `unit`: the traced unit crosses its map, which fills in."""
+    label: str
+    values: Sequence[str] = ()
+    """By default, all that the setting has."""
 
-    children: Sequence[Tree]
+
+@dataclass(frozen=True)
+class Play(Widget):
+    animations: Sequence[Animation]
 
 
 @dataclass(frozen=True)
@@ -172,6 +203,38 @@ class OwnPicture(Widget):
     """Upload a picture, paste one as numbers, or paint on the `original` pane."""
 
 
+# In a page's text.
+
+
+@dataclass(frozen=True)
+class Cue(Widget):
+    """A link that takes one of its figure's steps."""
+
+    step: int
+    href: str
+    children: Sequence[Tree]
+
+
+@dataclass(frozen=True)
+class Quiz(Widget):
+    """The question of one of its figure's steps."""
+
+    step: int
+
+
+@dataclass(frozen=True)
+class Practice(Widget):
+    """A set of questions, made from a seed."""
+
+
+@dataclass(frozen=True)
+class PageLink(Widget):
+    """A link to another page. Where that is not published, it is plain text."""
+
+    page: str
+    children: Sequence[Tree]
+
+
 def walk(*trees: Tree) -> Iterator[Tree]:
     """These trees and all that they hold, in reading order."""
     for tree in trees:
@@ -189,7 +252,7 @@ def strong(content: Tree) -> Element:
 
 
 def panes(*names: str) -> Element:
-    return el("div.panes.two" if len(names) == 2 else "div.panes", *map(Pane, names))
+    return el("div.panes", *map(Pane, names))
 
 
 def bar(name: str, value: str, start: float, end: float, best: bool = False, **attributes: str) -> Element:
@@ -199,5 +262,7 @@ def bar(name: str, value: str, start: float, end: float, best: bool = False, **a
     return el("div.bar.best" if best else "div.bar", *cells, **attributes)
 
 
-def legend(**meanings: str) -> Element:
-    return el("p.legend", *(el("span", el(f"i.key-{kind}"), text) for kind, text in meanings.items()))
+def legend(*scales: str, **meanings: str) -> Element:
+    """The meaning of each mark, and then the colours of these maps."""
+    marks = (el("span", el(f"i.key-{kind}"), text) for kind, text in meanings.items())
+    return el("p.legend", *marks, *map(ScaleKey, scales))

@@ -1,33 +1,89 @@
-"""What a lesson's page holds in every state."""
+"""What a page holds in every state: its text, and where its figures stand in it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dashboard.frame.markup import Pane, Settings, Tree, walk
+from dashboard.frame.markup import Pane, Plot, Settings, Tree, walk
+from dashboard.frame.question import Question
 from dashboard.frame.scene import Cell
 
 
 @dataclass(frozen=True)
 class Figure:
     title: str
-    body: Tree
-    controls: Sequence[Tree] = ()
-    """Shown with it when it is embedded, if only some of the lesson's controls bear on it."""
+    controls: Sequence[Tree]
+    body: Sequence[Tree]
+    more: Sequence[Tree] = ()
+    """Rare controls, folded away."""
 
     @property
     def panes(self) -> list[str]:
-        return [tree.name for tree in walk(self.body) if isinstance(tree, Pane)]
+        """The maps and charts that HoloViews draws."""
+        return [tree.name for tree in walk(*self.body) if isinstance(tree, Pane | Plot)]
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One state of a lesson, and those of its figures that a page shows. They all follow that state."""
+
+    lesson: str
+    figures: dict[str, Figure]
+    defaults: Settings
+    uploads: Mapping[str, int]
+    """The kinds of file that it takes, with their largest size in bytes."""
 
 
 @dataclass(frozen=True)
 class Step:
-    """A "Try this" step: settings on top of the lesson's defaults, and perhaps a cell to trace."""
+    """What a link or a question in the text does to its figure."""
 
-    action: str
-    notice: str
-    settings: Settings = field(default_factory=dict)
+    changes: Settings
+    reached: Settings
+    """Every setting, for a reader who has taken the steps in order. It stands in where `changes` cannot be had."""
+    sentence: Tree = None
     cell: Cell | None = None
-    figure: str = "maps"
+    play: str | None = None
+    question: Question | None = None
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A figure in its place on a page."""
+
+    id: str
+    exhibit: int
+    figure: str
+    controls: Sequence[str] | None = None
+    """The only ones that it shows, and likewise `panes`."""
+    panes: Sequence[str] | None = None
+    cell: Cell | None = None
+    """Traced at first."""
+    steps: Sequence[Step] = ()
+    opening: Tree = None
+    """What is said beside it until a step is taken."""
+    practice: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    """A figure, and the text that it stays beside."""
+
+    before: Sequence[Tree]
+    placement: Placement | None
+    after: Sequence[Tree]
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    title: str
+    language: str
+    sections: Sequence[Section]
+    exhibits: Sequence[Exhibit]
+
+    @property
+    def placements(self) -> dict[str, Placement]:
+        return {each.placement.id: each.placement for each in self.sections if each.placement}
 
 
 @dataclass(frozen=True)
@@ -39,37 +95,31 @@ class ViewOption:
 
 
 @dataclass(frozen=True)
-class Page:
-    lesson: str
-    title: str
-    intro: Tree
-    controls: Sequence[Tree]
-    figures: dict[str, Figure]
-    steps: Sequence[Step]
-    notes: Sequence[tuple[str, str]]
-    defaults: Settings
+class Rules:
+    """What the browser needs to know of links and colours, and must not have a copy of."""
+
     options: dict[str, ViewOption]
     foreign: str
     """The pattern of names that other sites add to a link."""
-    uploads: Mapping[str, int]
-    """The kinds of file that it takes, with their largest size in bytes."""
     painted_side: int
     scales: dict[str, list[str]]
     washes: dict[str, str]
+    pens: Sequence[tuple[str, Sequence[int]]]
 
 
 @dataclass(frozen=True)
 class Setup:
-    """How one view of a lesson is placed."""
+    """How one view of a page is placed."""
 
-    panes: Sequence[str]
-    """The names of its HoloViews panes, in their order."""
+    panes: Sequence[tuple[int, str]]
+    """The exhibit and the name of each HoloViews pane, in their order."""
+    rules: Rules
     figure: str | None = None
     """The only one that it shows, in someone else's app."""
     owner: bool = False
-    """Whether the document and its address are the lesson's own."""
+    """Whether the document and its address are the page's own."""
     stored: bool = False
     links: Mapping[str, str] = field(default_factory=dict)
-    """The other lessons' addresses."""
+    """The other pages' addresses."""
     place: int = 0
     """Tells apart the states in one app, so that each keeps its own work."""

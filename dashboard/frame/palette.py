@@ -13,7 +13,7 @@ COLOURS = {  # on a light page, on a dark one
     "unit-ink": ("#0b54cf", "#8ab8ff"),
     "field": ("#ffb01f", "#ffb01f"),  # what the traced unit reads
     "field-wash": ("#ffeec7", "#4a3a16"),
-    "changed": ("#e11d2e", "#e11d2e"),  # always an outline with a halo, since the signed scale has red too
+    "changed": ("#e11d2e", "#e11d2e"),
     "changed-ink": ("#b3121f", "#ff9aa2"),
     "halo": ("#ffffff", "#ffffff"),
     "shadow": ("#10141a", "#10141a"),
@@ -29,11 +29,14 @@ def _ramp(*stops: str) -> list[str]:
 
 SCALES = {
     "grey": _ramp("#000000", "#ffffff"),
-    "signed": _ramp("#17457f", "#6fa6d2", "#f6f5f1", "#ec8c6b", "#a8172b"),
-    "amount": _ramp("#f6f5f1", "#b9a6d9", "#3f1f7a"),
+    "signed": _ramp("#065a4c", "#6cc2ab", "#f6f5f1", "#dc97cd", "#77146a"),  # clear of the marks' blue, amber and red
+    "amount": _ramp("#f6f5f1", "#dc97cd", "#77146a"),
     "classes": ["#1f7a6d", "#d9c3f0", "#6b3fa0", "#bfe0a8", "#7a5230", "#f2c4d5", "#3d4852", "#d0d4d9"],
     "blank": ["#c9ccd1"],
 }
+
+PENS = [("#7d8590", []), ("#c45ab3", [7, 4]), ("#139c84", [2, 4])]
+"""A colour and a dash pattern for each curve of a chart. They show on a light page and on a dark one."""
 
 
 def css_variables() -> str:

@@ -1,7 +1,7 @@
 """A frame: everything that a page shows for one state. It holds a scene for each figure."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -10,7 +10,7 @@ import numpy as np
 from core.base import Floats, Ints, Mask, Pair
 from dashboard.frame.graph import Graph, Plane
 from dashboard.frame.markup import Block, Settings, Tree
-from dashboard.frame.wire import APART, Part
+from dashboard.frame.wire import APART, LOCAL, Part
 
 Side = Literal["original", "shifted"]
 
@@ -81,6 +81,17 @@ class Picks:
     cols: Sequence[Settings]
 
 
+class Ring(NamedTuple):
+    """The padding that the next layer lays around a map."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+    text: str
+    """What each of its cells holds, if they all hold the same."""
+
+
 @dataclass(frozen=True, eq=False)
 class Map(Part):
     label: str
@@ -99,8 +110,17 @@ class Map(Part):
     """Stands in for the scene's while this map is traced."""
     changed: Mask | None = None
     """Cells to outline in red."""
-    new: Mask | None = None
+    change: Floats | None = None
+    """How strongly to shade them, from 0 to 1."""
+    decimals: int = 2
+    """Printed in its cells."""
+    struck: Mask | None = None
     """Cells to strike through."""
+    box: tuple[int, int, int, int] | None = None
+    """The left, top, right and bottom edges of a region to outline."""
+    ring: Ring | None = None
+    room: int = 0
+    """How many cells its pane is wide at least, so that maps side by side have cells of one size."""
     winners: Ints | None = None
     """Per cell, the input that won the maximum, counted along the rows."""
     captions: Sequence[str] | None = None
@@ -110,9 +130,38 @@ class Map(Part):
     def __post_init__(self) -> None:
         if self.values is not None:
             shape = self.values.shape[-2:]
-            shown = self.values.reshape(shape).round(self.scale.decimals) + 0.0  # and never −0
+            shown = self.values.reshape(shape).round(max(self.scale.decimals, self.decimals)) + 0.0  # and never −0
             shown.flags.writeable = False
             vars(self).update(values=shown, shape=shape)
+
+
+def telling_decimals(ones: Floats, others: Floats) -> int:
+    """Two, or as many as it takes for each of these values to look different from its counterpart.
+
+    >>> telling_decimals(np.array([0.381, 0.5]), np.array([0.384, 0.9]))
+    3
+    """
+    gap = abs(ones - others).min(initial=1)
+    return next((n for n in range(2, 12) if gap > 1.1 * 10**-n), 12)  # the margin allows for rounding twice
+
+
+@dataclass(frozen=True, eq=False)
+class Chart(Part):
+    """Curves over evenly spaced ticks."""
+
+    label: str
+    across: str
+    """What the ticks measure."""
+    ticks: Sequence[str]
+    curves: dict[str, Floats]
+    """By name: a value for each tick or, if it `follows` a map, a row of them for each of that map's cells."""
+    levels: Sequence[float]
+    """The heights that get a line, from the lowest to the highest."""
+    first: int = 0
+    """The first tick's x. The others follow at steps of 1."""
+    picks: Sequence[Settings] = ()
+    """The settings that each tick stands for."""
+    follows: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +180,9 @@ class Scene(Part):
     """Each has a tree for every cell."""
     notice: str | None = None
     """A fault that this state has, though it can be shown."""
+    charts: dict[str, Chart] = field(default_factory=dict)
+    facts: Mapping[str, object] = field(default_factory=dict, metadata=LOCAL)
+    """The results that a page's text can quote, by name."""
 
 
 class Option(NamedTuple):
@@ -158,6 +210,8 @@ class Setting(Part):
     """What an editor sends while it still shows `text`."""
     own: str | None = None
     """Its name on the menu, if the present value is text of the visitor's own. The browser keeps it there."""
+    remarks: Sequence[str] = ()
+    """What an editor says of the present value."""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,24 @@
-"""Whether a lesson's page and its frame agree on every name."""
+"""Whether a lesson's figures and its frame agree on every name."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, get_args, get_type_hints
 
-from dashboard.frame.markup import Card, Choice, Control, Editor, Lookup, Pane, ShiftPad, Slot, Tree, ValueIn, walk
+from dashboard.frame.markup import (
+    Card,
+    Choice,
+    Control,
+    Editor,
+    Lookup,
+    Pane,
+    Play,
+    Plot,
+    ScaleKey,
+    ShiftPad,
+    Slot,
+    Tree,
+    ValueIn,
+    walk,
+)
 from dashboard.frame.palette import SCALES
 from dashboard.frame.scene import Scene
 
@@ -19,31 +34,25 @@ def check(lesson: "Lesson") -> None:
     for kind, name, known in _uses(lesson):
         if name not in known:
             raise NameError(f"{type(lesson).__name__} has no {kind} {name!r}. It has: {', '.join(known) or 'none'}.")
-    for step in lesson.steps:
-        for problem in lesson.copy().apply(step.settings).values():
-            raise ValueError(f"{type(lesson).__name__}, step {step.action!r}: {problem}")
 
 
 def _uses(lesson: "Lesson") -> Iterator[Use]:
     scenes, settings = lesson.frame().scenes, lesson.declared()
-    slots = [name for scene in scenes.values() for name in scene.slots]
     yield "figure", "maps", lesson.figures
-    yield from (("figure", name, lesson.figures) for name in scenes)
-    yield from (("scene", name, scenes) for name in lesson.figures)
-    yield from (("setting", name, settings) for name in lesson.live())
-    for step in lesson.steps:
-        yield "figure", step.figure, lesson.figures
-        if step.cell:
-            yield "map", step.cell.pane, scenes[step.figure].maps
+    yield from (("setting", name, settings) for names in (lesson.live(), *lesson.drills.values()) for name in names)
     for name, figure in lesson.figures.items():
         scene = scenes[name]
         yield from _uses_in_scene(scene)
-        for tree in walk(*lesson.controls, *figure.controls, figure.body, *_trees(scene)):
+        for tree in walk(*figure.controls, *figure.more, *figure.body, *_trees(scene)):
             match tree:
-                case Pane(used) | ValueIn(used):
+                case Pane(used, optional=False) | ValueIn(used) | ScaleKey(used):
                     yield "map", used, scene.maps
+                case Plot(used):
+                    yield "chart", used, scene.charts
+                case Play(animations):
+                    yield from (("setting", each.name, settings) for each in animations if each.name != "unit")
                 case Slot(used):
-                    yield "slot", used, slots
+                    yield "slot", used, scene.slots
                 case Card(used):
                     yield "card", used, scene.cards
                 case Lookup(fact):

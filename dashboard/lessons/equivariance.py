@@ -17,8 +17,8 @@ from dashboard.frame.markup import (
     Block,
     Control,
     Lookup,
-    More,
     OwnPicture,
+    Play,
     ShiftPad,
     Slot,
     Summary,
@@ -31,21 +31,24 @@ from dashboard.frame.markup import (
     panes,
     strong,
 )
-from dashboard.frame.page import Figure, Step
-from dashboard.frame.scene import Cell, Map, Notes, Scale, Scene, Setting, Twin, signed
+from dashboard.frame.page import Figure
+from dashboard.frame.scene import Cell, Map, Notes, Scale, Scene, Setting, Twin, signed, telling_decimals
 from dashboard.lessons.pictures import (
+    DRIFT,
     IMAGE_CONTROL,
     NEAR,
     OWN_KERNEL,
     SHIFT_PANES,
+    SLIDE,
     PictureLesson,
     grey,
     kernel_setting,
     lay_over,
     picture_pair,
+    ring_around,
     twins,
 )
-from dashboard.report.words import count, direction, number
+from dashboard.report.words import direction, number
 from dashboard.state import KernelState, ShiftState, WindowState, fixed
 from data.readers.pictures import Picture, drawing
 from data.samples.drawings import SKY
@@ -83,54 +86,71 @@ def _convolution(picture: Picture, kernel: Kernel, rows: Window, cols: Window) -
 
 def _maps_scene(layer: Convolution, by: Pair, fill: str) -> Scene:
     pixels, outputs = compare(layer.network, layer.graph.stages, layer.picture.values[None], by, fill)
-    maps = picture_pair(pixels, grey(layer.picture)) | _output_maps(outputs, layer.scale)
-    return Scene(_summary(outputs, int(outputs.stage.jump[1])), maps, layer.start, layer.graph)
+    maps = picture_pair(pixels, grey(layer.picture), ring_around(layer.graph.stages, 0))
+    maps |= _output_maps(outputs, layer.scale)
+    moved, start = 0 if outputs.moved is None else outputs.moved.sum(), (0, layer.start.row, layer.start.col)
+    facts = {
+        "total": outputs.changed.size, "moved": moved, "others": outputs.changed.size - moved,
+        "in_place": outputs.changed.sum(),
+        "traced": number(round(outputs.original[start], 4)), "left_behind": number(round(outputs.shifted[start], 4)),
+    }  # fmt: skip
+    return Scene(_summary(outputs, int(outputs.stage.jump[1])), maps, layer.start, layer.graph, facts=facts)
 
 
 def _summary(outputs: Comparison, stride: int) -> Tree:
-    total, in_place = outputs.changed.size, f" {outputs.changed.sum()} changed in place."
+    total = outputs.changed.size
     if outputs.twins is None or outputs.moved is None:
         odd = "an odd shift" if stride == 2 else f"a shift that is no multiple of {stride}"
         cause = f" outputs have a twin: with stride {stride}, {odd} lands no window on its old pixels."
-        return el("span", strong(f"0 of {total}"), cause, " The stride does this, not the border.", in_place)
+        return el("span", strong(f"0 of {total}"), cause, " The stride does this, not the border.")
+    result = strong(f"{outputs.moved.sum()} of {total}")
     if outputs.move is None:
-        cause = " outputs are the old ones: only the pixels that wrapped round have moved by whole strides."
-        return el("span", strong(f"{outputs.moved.sum()} of {total}"), cause, in_place)
+        return el(
+            "span", result, " outputs are the old ones: only the pixels that wrapped round have moved by whole strides."
+        )
     if outputs.by == (0, 0):
-        return el("span", strong(f"{outputs.moved.sum()} of {total}"), " outputs are the old ones: nothing has moved.")
-    twinned = paired(outputs.twins)
-    new, differ = (~twinned).sum(), (twinned & ~outputs.moved).sum()
+        return el("span", result, " outputs are the old ones: nothing has moved.")
+    in_cells = f" ({direction(outputs.move, '')} in cells)" if stride > 1 else ""
     return el(
         "span",
-        strong(f"{outputs.moved.sum()} of {total}"),
-        f" outputs are the old ones, moved {direction(outputs.by)}",
-        f" ({direction(outputs.move, '')} in cells)." if stride > 1 else ".",
-        f" {new} {'with wrapped pixels' if outputs.wrap else 'at the border'} {'is' if new == 1 else 'are'} new."
-        if new
-        else "",
-        f" Because a window meets the border, {count(differ, 'twin pair')} came apart." if differ else "",
-        in_place,
+        result,
+        f" outputs are the old ones, moved {direction(outputs.by)}{in_cells}.",
+        _rest(outputs, paired(outputs.twins), outputs.moved),
     )
+
+
+def _rest(outputs: Comparison, twinned: Mask, moved: Mask) -> str:
+    """Accounts for every output that is not an old one."""
+    new, differ = (~twinned).sum(), (twinned & ~moved).sum()
+    are_new = f"{'is' if new == 1 else 'are'} new, {'with wrapped pixels' if outputs.wrap else 'at the border'}"
+    come_apart = (
+        f"{'differs from its twin' if differ == 1 else 'differ from their twins'}, since a window meets the border"
+    )
+    if new and differ:
+        return f" Of the other {new + differ}, {new} {are_new}, and {differ} {come_apart}."
+    return f" The other {new + differ} {are_new if new else come_apart}." if new or differ else ""
 
 
 def _output_maps(outputs: Comparison, scale: Scale) -> dict[str, Map]:
     nowhere = np.zeros(outputs.stage.size, bool)
     twinned = twinned_back = moved = moved_back = nowhere
-    back = outputs.reversed().twins
+    back, decimals = outputs.reversed().twins, 2
     if outputs.twins is not None and back is not None and outputs.moved is not None:
         twinned, twinned_back = paired(outputs.twins), paired(back)
         moved, moved_back = outputs.moved, outputs.moved[np.ix_(*back)]
+        apart = twinned & ~moved
+        decimals = telling_decimals(outputs.shifted[0][apart], outputs.original[0][np.ix_(*outputs.twins)][apart])
     arrived, left = _why_no_twin(outputs)
     to_original, to_shifted = twins(outputs, "original-output", "shifted-output")
     return {
         "shifted-output": Map(
             "Shifted output", outputs.shifted, scale, side="shifted", node=1, twin=to_original,
             notes=_notes("original", twinned, moved, arrived),
-            new=None if outputs.move is None else ~twinned, changed=twinned & ~moved,
+            struck=None if outputs.move is None else ~twinned, changed=twinned & ~moved, decimals=decimals,
         ),
         "original-output": Map(
             "Original output", outputs.original, scale, node=1, twin=to_shifted,
-            notes=_notes("shifted", twinned_back, moved_back, left),
+            notes=_notes("shifted", twinned_back, moved_back, left), decimals=decimals,
         ),
     }  # fmt: skip
 
@@ -173,96 +193,61 @@ def _dense_scene(by: Pair, fill: str) -> Scene:
     notes, pixels = Notes(Block([el("span", *product)])), Scale("grey", 0, 1)
     maps = {
         "dense-input": Map("Shifted duck", picture, pixels, side="shifted", twin=Twin("dense-weights"), notes=notes),
-        "dense-weights": Map("Weights", _DENSE.weights, signed(_DENSE.weights), twin=Twin("dense-input"), notes=notes),
+        "dense-weights": Map(
+            "Weights for “duck”", _DENSE.weights, signed(_DENSE.weights), twin=Twin("dense-input"), notes=notes
+        ),
     }
     opening = f"Moved {direction(by)}, it says " if any(by) else "In place, it says "
     start = Cell("dense-weights", HEAD_EDGE[0] // 2, HEAD_EDGE[1] // 2 + 1)
-    return Scene(
-        el("span", opening, strong(verdict), "."), maps, start, slots={"scores": el("div.bars.centred", *bars)}
-    )
+    slots: dict[str, Tree] = {"scores": el("div.bars.centred", *bars)}
+    return Scene(el("span", opening, strong(verdict), "."), maps, start, slots=slots, facts={"verdict": verdict})
 
 
 class Equivariance(WindowState, KernelState, ShiftState, PictureLesson):
     slug = "equivariance"
-    title = "Move the picture, and the map moves with it"
-    intro = el(
-        "p",
-        "A convolution uses one small kernel everywhere (", strong("weight sharing"),
-        ") and each output reads only a few pixels (", strong("local connections"),
-        "). Shift the duck and the same outputs turn up a little further along. Point at any square to check.",
-    )  # fmt: skip
-    controls = (
-        ShiftPad(),
-        Control("kernel", "menu"),
-        Control("stride"),
-        IMAGE_CONTROL,
-        More(
-            [
+    figures = {
+        "maps": Figure(
+            "A convolution of a picture and of its shifted copy",
+            controls=(ShiftPad(), Control("kernel", "menu"), Control("stride"), Play([DRIFT, SLIDE])),
+            body=(
+                SHIFT_PANES,
+                legend(
+                    "original-output",
+                    unit="traced output",
+                    field="its window",
+                    struck="new",
+                    changed="differs from its twin",
+                ),
+                Summary(),
+                UnitReadout(),
+            ),
+            more=(
+                IMAGE_CONTROL,
                 Control("padding", "menu"),
                 Control("dilation"),
                 Control("fill"),
                 Control("size"),
                 OWN_KERNEL,
                 OwnPicture(),
-            ]
-        ),
-    )
-    figures = {
-        "maps": Figure(
-            "A convolution of a picture and of its shifted copy",
-            el(
-                "div",
-                SHIFT_PANES,
-                legend(unit="traced output", field="its window", new="new", changed="differs from its twin"),
-                Summary(),
-                UnitReadout(),
             ),
         ),
         "dense": Figure(
-            "Dense layer, 16×16 duck",
-            el(
-                "div",
+            "A dense layer looking for the duck",
+            controls=(ShiftPad(), Play([DRIFT])),
+            body=(
                 panes("dense-input", "dense-weights"),
+                legend("dense-weights"),
                 Slot("scores"),
                 Summary(),
                 UnitReadout(),
-                el("p.fine", "Weights: duck minus empty sky, less the mean; negated for sky. The bias puts 0 halfway."),
             ),
-            (ShiftPad(),),
         ),
     }
-    steps = (
-        Step("Shift by 1 px", "The head's red edge keeps its value, one column along. Its old place is sky now."),
-        Step("Shift by 2 px", "One more column is new; all the rest are old outputs.", {"right": "2"}),
-        Step("Shift by 3 px", "The map is still intact, but the dense layer has lost the duck.", {"right": "3"}),
-        Step(
-            "Change the kernel",
-            "Any kernel, any direction: the map follows.",
-            {"kernel": "blur", "right": "-2", "down": "2"},
-        ),
-        Step(
-            "Stride 2, shift 1",
-            "No window lands on the same pixels as before, so no output has a twin.",
-            {"stride": "2"},
-        ),
-        Step("Stride 2, shift 2", "A whole stride: the twins are back, one cell along.", {"stride": "2", "right": "2"}),
-        Step("Add padding", "Windows that meet the border see zeros that stay put.", {"padding": "same", "right": "2"}),
-    )
-    notes = (
-        (
-            "Equivariant",
-            "Shift the input and the output shifts to match: that is shift-equivariance. An output's twin reads the "
-            "same pixels, because connections are local, and multiplies them by the same numbers, because weights "
-            "are shared. A dense layer keeps a separate weight for each place, so a moved duck lands on weights "
-            "meant for the sky.",
-        ),
-        (
-            "Not invariant",
-            "An invariant layer would give the very same output after a shift. A convolution does not: stay on one "
-            "square and its value changes as the edge passes. That is useful, since the map says where each feature "
-            "is. To ask only whether there is a duck, later layers must merge places. Pooling is one way.",
-        ),
-    )
+    drills = {
+        "twins": {"size": (8, 16, 32), "stride": (1, 1, 2), "right": (-4, -3, -2, -1, 1, 2, 3, 4), "down": (0, 0, 2)},
+        "twin": {"size": (16,), "stride": (1, 2), "right": (-4, -2, 2, 4), "down": (-2, 0, 2)},
+        "size": {"size": (8, 16, 32), "stride": (1, 2, 3), "padding": (0, 1, 2), "dilation": (1, 2)},
+    }
 
     window = fixed(WindowState.param.window)  # the kernel has its own
 
@@ -277,13 +262,12 @@ class Equivariance(WindowState, KernelState, ShiftState, PictureLesson):
         setting = super().setting(name)
         return kernel_setting(setting, self.kernel) if name == "kernel" else setting
 
-    def draw(self) -> dict[str, Scene]:
+    def draw(self, figure: str) -> Scene:
+        if figure == "dense":
+            return _dense_scene(self.by, self.fill)
         rows, cols = map(self.axis, self._kernel().weights.shape)
         layer = self.recall(_convolution, self.picture(), self._kernel(), rows, cols)
-        return {
-            "maps": self.recall(_maps_scene, layer, self.by, self.fill),
-            "dense": _dense_scene(self.by, self.fill),
-        }
+        return self.recall(_maps_scene, layer, self.by, self.fill)
 
     def _kernel(self) -> Kernel:
         return self.recall(read_kernel, self.kernel)

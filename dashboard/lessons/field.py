@@ -12,8 +12,8 @@ from dashboard.frame.markup import (
     Control,
     Copy,
     Lookup,
-    More,
     OwnPicture,
+    Play,
     SideView,
     Slot,
     Stack,
@@ -26,9 +26,9 @@ from dashboard.frame.markup import (
     plain,
     strong,
 )
-from dashboard.frame.page import Figure, Step
+from dashboard.frame.page import Figure
 from dashboard.frame.scene import Cell, Map, Scene
-from dashboard.lessons.pictures import IMAGE_CONTROL, PIXEL_SUMMARY, PictureLesson, grey, lay_over
+from dashboard.lessons.pictures import IMAGE_CONTROL, PIXEL_SUMMARY, SLIDE, PictureLesson, grey, lay_over, ring_around
 from dashboard.report.words import count, extent
 from dashboard.state import WindowState, adapted
 from dashboard.state.window import PADDINGS
@@ -58,11 +58,15 @@ def _scene(picture: Picture, kind: str, window: Window) -> Scene:
     )
     winners = layer.winners(x) if isinstance(layer, MaxPool) else None
     maps = {
-        "original": Map("Image", x, grey(picture), summary=PIXEL_SUMMARY),
+        "original": Map("Image", x, grey(picture), summary=PIXEL_SUMMARY, ring=ring_around(stages, 0)),
         "output": Map("Layer 1", layer(x), grey(picture), node=1, winners=winners),
     }
     stack = planes(stages, {0: "original", 1: "output"})
-    return Scene(summary, maps, Cell("output", *unit), graph(stages), stack, {"listing": _listing(kind, window)})
+    slots, facts = (
+        {"listing": _listing(kind, window)},
+        {"r": stage.r[1], "pixels": seen.count(), "output": extent(stage.size)},
+    )
+    return Scene(summary, maps, Cell("output", *unit), graph(stages), stack, slots, facts=facts)
 
 
 def _listing(kind: str, window: Window) -> Tree:
@@ -83,55 +87,24 @@ def _listing(kind: str, window: Window) -> Tree:
 
 class Field(WindowState, PictureLesson):
     slug = "field"
-    title = "What one unit can see"
-    intro = el(
-        "p",
-        "A ", strong("unit"), " is one number in a layer's map. Its ", strong("receptive field"),
-        " is the pixels that have any say in it: repaint all the others and the unit will not notice. "
-        "Change the numbers in the code, drag the stack to turn it, and click a square to trace it.",
-    )  # fmt: skip
-    controls = (Slot("listing"), IMAGE_CONTROL, More([Control("size"), OwnPicture()]))
     figures = {
         "maps": Figure(
             "The receptive field of one layer",
-            el(
-                "div.views",
-                el("div.above", Stack(), legend(unit="unit", field="field", span="span, r × r", cut="side view's cut")),
-                el("div.flat", panes("original", "output"), SideView()),
-                el("div.words", Summary(), UnitReadout()),
+            controls=(Slot("listing"), Play([SLIDE])),
+            body=(
+                el("div.views", Stack(), el("div.flat", panes("original", "output"), SideView())),
+                legend(unit="unit", field="field", span="span, r × r", padding="padding", cut="side view's cut"),
+                Summary(),
+                UnitReadout(),
             ),
+            more=(IMAGE_CONTROL, Control("size"), OwnPicture()),
         ),
     }
-    steps = (
-        Step("Kernel 1", "The field is a single pixel.", {"window": "1"}),
-        Step("Kernel 5", "With one layer, the field is whatever the kernel covers.", {"window": "5"}),
-        Step("Kernel 7", "A wider kernel, a wider field.", {"window": "7"}),
-        Step("Dilation 2", "Kernel 3 again, with its taps spread out: a wider span, with holes.", {"dilation": "2"}),
-        Step("Stride 2", "A plain kernel 3 that skips places. The map shrinks; the field does not.", {"stride": "2"}),
-        Step(
-            "A corner", "Taps on padding read a constant, so they add nothing to the field.", cell=Cell("output", 0, 0)
-        ),
-        Step("2×2 max pooling", "A pooling unit sees its window.", {"layer": "max", "window": "2", "stride": "2"}),
-        Step(
-            "Trace a pixel",
-            "A pixel is its own field. Every unit that reads it lights up.",
-            cell=Cell("original", *NECK),
-        ),
-    )
-    notes = (
-        (
-            "Span and pixels",
-            "A tap is one place where the window reads. With k taps a side and dilation d, they lie d pixels apart. "
-            "The field size r measures the field from end to end, in input pixels. It is the same for every unit of "
-            "the layer. The number of pixels really read can be far below r × r: dilation leaves gaps, and near the "
-            "border some taps fall on padding. Calculators that give only r miss both.",
-        ),
-        (
-            "The weights here",
-            "A field depends on where the taps land, not on what they are multiplied by. So that there is something to "
-            "look at, this convolution has binomial weights, which blur the picture, and no bias.",
-        ),
-    )
+    drills = {
+        "r": {"window": (3, 5, 7), "dilation": (1, 2, 3), "stride": (1, 2, 3)},
+        "pixels": {"size": (8, 16), "window": (3, 5), "dilation": (1, 2, 3), "stride": (1, 2)},
+        "reads": {"size": (8,), "window": (3,), "dilation": (1, 2), "stride": (1, 2), "padding": ("auto", 0)},
+    }
 
     layer = param.Selector(
         objects={title: kind for kind, (title, _) in LAYERS.items()},
@@ -164,8 +137,8 @@ class Field(WindowState, PictureLesson):
         every = {name: self.range_of(name) for name in ("layer", "window")}
         return every | {"dilation": three, "stride": three, "padding": ["auto", "same", "0", "1", "2"]}
 
-    def draw(self) -> dict[str, Scene]:
-        return {"maps": self.recall(_scene, self.picture(), self.layer, self._window(self.padding))}
+    def draw(self, figure: str) -> Scene:
+        return self.recall(_scene, self.picture(), self.layer, self._window(self.padding))
 
     def _window(self, padding: int | str) -> Window:
         automatic = "same" if self.layer == "conv" else 0

@@ -1,8 +1,8 @@
-"""What a lesson is: state, a fixed page, and a function from that state to a scene for each figure."""
+"""What a lesson is: state, some figures, and a function from that state to the scene of each figure."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, ClassVar, Protocol, Self, TypeVar, TypeVarTuple, cast
@@ -11,8 +11,8 @@ from weakref import WeakValueDictionary
 import param
 
 from core.base import InputError
-from dashboard.frame.markup import FileKind, Settings, Tree
-from dashboard.frame.page import Figure, Step
+from dashboard.frame.markup import FileKind, Settings
+from dashboard.frame.page import Figure
 from dashboard.frame.scene import Controls, Frame, Option, Scene, Setting, Slider
 from dashboard.lessons.checks import check
 from dashboard.state import State
@@ -62,23 +62,21 @@ class _Checked(param.parameterized.ParameterizedMetaclass):  # type: ignore[misc
 
 class Lesson(State, metaclass=_Checked):
     slug: ClassVar[str]
-    title: ClassVar[str]
-    intro: ClassVar[Tree]
-    controls: ClassVar[Sequence[Tree]]
     figures: ClassVar[dict[str, Figure]]
     """The first is `maps`."""
-    steps: ClassVar[Sequence[Step]] = ()
-    notes: ClassVar[Sequence[tuple[str, str]]] = ()
-    """Short sections, each a heading and a paragraph, under the steps."""
+    drills: ClassVar[Mapping[str, Mapping[str, Sequence[object]]]] = {}
+    """The kinds of question that `maps` can ask, each with the values that practice draws its settings from."""
     default: ClassVar["Lesson"]
     """One in its opening state, which keeps that state's results for every visitor."""
+
+    shown = param.Parameter((), precedence=-1, doc="The figures that are drawn; by default, all.")
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
         self._kept: dict[object, _Result] = {}
 
-    def draw(self) -> dict[str, Scene]:
-        """A scene for each figure. An `InputError` means that this state cannot be shown."""
+    def draw(self, figure: str) -> Scene:
+        """An `InputError` means that this state cannot be shown."""
         raise NotImplementedError
 
     def work(self) -> Work | None:
@@ -111,14 +109,14 @@ class Lesson(State, metaclass=_Checked):
         """Every value of a setting that a snapshot could hold."""
         parameter = self.declared()[name]
         values = [spell(parameter, value) for value in listed(parameter)]
-        return values or [option.value for option in self.setting(name).options]
-
-    def steps_in_full(self) -> list[Step]:
-        """With every setting named."""
-        return [replace(step, settings=self.default.settings | step.settings) for step in self.steps]
+        return list(dict.fromkeys([*values, *(option.value for option in self.setting(name).options)]))
 
     def copy(self) -> Self:
         return type(self)(**self.values())
+
+    def showing(self, figures: tuple[str, ...]) -> Self:
+        """A copy that draws only these."""
+        return type(self)(**self.values() | {"shown": figures})
 
     def handed_over(self) -> Self:
         """A copy that takes this one's results, and frees them the moment that it is dropped.
@@ -131,7 +129,7 @@ class Lesson(State, metaclass=_Checked):
 
     def frame(self) -> Frame:
         """With as much of the slow work as is done."""
-        scenes = self.draw()
+        scenes = {figure: self.draw(figure) for figure in self.shown or self.figures}
         return Frame(self.settings, Controls({name: self.setting(name) for name in self.declared()}), scenes)
 
     def working(self) -> Iterator[None]:

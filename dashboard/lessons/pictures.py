@@ -1,16 +1,18 @@
 """What the lessons that look at a grey picture share."""
 
 from dataclasses import replace
+from functools import partial
 
+from core.axes import Window
 from core.base import InputError, Pair
 from core.geometry import Stage, lay_out
-from core.layers import Layer
+from core.layers import Layer, MaxPool, Pad
 from core.network import Network
 from core.shift import Comparison, Motion
-from dashboard.frame.markup import Control, Editor, FileKind, Lookup, Settings, Tree, el, panes, strong
-from dashboard.frame.scene import Map, Option, Scale, Setting, Twin
+from dashboard.frame.markup import Animation, Control, Editor, FileKind, Lookup, Settings, Tree, el, panes, strong
+from dashboard.frame.scene import Map, Option, Ring, Scale, Setting, Twin
 from dashboard.lessons.lesson import Lesson
-from dashboard.report.words import extent
+from dashboard.report.words import extent, number
 from dashboard.state import OWN, ImageState
 from dashboard.state.image import SIDES, Source
 from data.readers.pictures import Picture
@@ -20,6 +22,8 @@ NEAR = [str(pixels) for pixels in range(-3, 4)]
 """The shifts that a default snapshot holds."""
 
 IMAGE_CONTROL = Control("image", "menu")
+SLIDE = Animation("unit", "Slide the window")
+DRIFT = Animation("right", "Drift the picture", [str(pixels) for pixels in range(9)])
 OWN_KERNEL = Editor("kernel", "Your own kernel", rows=3)
 SHIFT_PANES = panes("shifted", "shifted-output", "original", "original-output")
 PIXEL_SUMMARY = el(
@@ -49,6 +53,19 @@ def lay_over(size: Pair, *layers: Layer) -> tuple[Network, list[Stage]]:
         raise InputError(f"That window is larger than the {extent(size)} picture.") from None
 
 
+def ring_around(stages: list[Stage], node: int) -> Ring | None:
+    """The padding of the first layer that pads this map."""
+    for stage in stages[node + 1 :]:
+        layer, (rows, cols) = stage.node.layer, stage.node.layer.axes
+        if node in stage.node.inputs and isinstance(rows, Window) and isinstance(cols, Window):
+            (top, bottom), (left, right) = rows.padding(stages[node].size[0]), cols.padding(stages[node].size[1])
+            if max(top, left, bottom, right) > 0:
+                constant = "−∞" if isinstance(layer, MaxPool) else number(layer.value if isinstance(layer, Pad) else 0)
+                sides = [max(cells, 0) for cells in (top, left, bottom, right)]
+                return Ring(sides[0], sides[1], sides[2], sides[3], constant if cols.border == "zeros" else "")
+    return None
+
+
 def twins(motion: Motion, original: str, shifted: str) -> tuple[Twin | None, Twin | None]:
     """For the shifted map and then the original one: where each cell's twin is in the other."""
     if motion.twins is None:
@@ -56,11 +73,14 @@ def twins(motion: Motion, original: str, shifted: str) -> tuple[Twin | None, Twi
     return Twin(original, motion.twins), Twin(shifted, motion.reversed().twins)
 
 
-def picture_pair(pixels: Comparison, scale: Scale, summary: Tree = None, short: str | None = None) -> dict[str, Map]:
+def picture_pair(
+    pixels: Comparison, scale: Scale, ring: Ring | None, summary: Tree = None, short: str | None = None
+) -> dict[str, Map]:
     to_original, to_shifted = twins(pixels, "original", "shifted")
+    picture = partial(Map, scale=scale, ring=ring, summary=summary)
     return {
-        "shifted": Map("Shifted image", pixels.shifted, scale, side="shifted", twin=to_original, summary=summary),
-        "original": Map("Original image", pixels.original, scale, twin=to_shifted, summary=summary, short=short),
+        "shifted": picture("Shifted image", pixels.shifted, side="shifted", twin=to_original),
+        "original": picture("Original image", pixels.original, twin=to_shifted, short=short),
     }
 
 

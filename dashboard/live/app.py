@@ -2,6 +2,9 @@
 
 import gc
 import sys
+from collections.abc import Mapping
+from functools import partial
+from urllib.parse import urlencode
 
 import panel as pn
 from bokeh.document import Document
@@ -10,10 +13,11 @@ from threadpoolctl import threadpool_limits
 
 import data.readers.onnx.weights
 import data.readers.photos  # noqa: F401 (loading these later would hold everyone up for half a second)
-from dashboard.frame.markup import plain
 from dashboard.lessons import DEFAULT_LESSON, LESSONS
+from dashboard.live.page import LivePage
+from dashboard.live.watching import WatchedPage
+from dashboard.pages import built_in
 from dashboard.publish.documents import PAGES
-from dashboard.view import LessonView
 
 pn.config.browser_info = False
 settings.simple_ids = False  # a page that outlives a restart must not meet its old models' ids again
@@ -25,15 +29,24 @@ gc.set_threshold(
 )  # a visit makes many objects and little garbage; short collections, and rarely a full one
 gc.freeze()  # Panel collects garbage whenever visits end; it need not walk the libraries each time
 
-_LINKS = {name: f"?lesson={name}" for name in LESSONS}
 
+def visit(document: Document, pages: Mapping[str, WatchedPage | None] | None = None) -> None:
+    """A page opens as it is written, which costs nothing. The browser then asks for the link's settings.
 
-def visit(document: Document) -> None:
-    """The page opens on the lesson's defaults, which cost nothing. The browser then asks for the link's settings."""
+    `pages` make the menu: a teacher's own, and None for a built-in lesson. Links to the other lessons still work.
+    """
     link = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
-    lesson = LESSONS.get(link.get("lesson", ""), LESSONS[DEFAULT_LESSON])
-    figure = link["figure"] if link.get("figure") in lesson.figures else "maps"
-    view = LessonView(lesson(), figure if link.get("embed") == "1" else None, links=_LINKS)
+    menu, name = pages or dict.fromkeys(LESSONS), link.get("lesson", "")
+    if name not in menu and name not in LESSONS:
+        name = next(iter(pages)) if pages else DEFAULT_LESSON
+    watched = menu.get(name)
+    article = watched.latest() if watched else built_in(name)
+    live = LivePage(
+        article, article.opened(article.alone(link)), links={each: f"?{urlencode({'lesson': each})}" for each in menu},
+        watch=partial(watched.tell_of_changes, article) if watched else None,
+    )  # fmt: skip
     document.template = PAGES.get_template("page.html")
-    document.template_variables.update(heading=lesson.title, summary=plain(lesson.intro))
-    view.__panel__().server_doc(document, f"{lesson.title} · shiftlens", location=False)
+    document.template_variables.update(
+        heading=article.page.title, summary=article.summary, language=article.page.language
+    )
+    live.layout.server_doc(document, f"{article.page.title} · shiftlens", location=False)

@@ -1,4 +1,4 @@
-"""The Panel layout that holds a lesson's HoloViews images, with the browser's layer over them."""
+"""The Panel layout that holds a page's HoloViews panes, with the browser's layer over them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,11 +14,11 @@ from dashboard.frame.palette import css_variables
 BUNDLE = built()
 
 
-class LessonLayout(JSComponent):  # type: ignore[misc]
-    panes = Children(doc="A HoloViews image for each pane.")
+class PageLayout(JSComponent):  # type: ignore[misc]
+    panes = Children(doc="A HoloViews pane for each map and chart.")
     page = param.String(doc="A `Page`, as JSON.")
     setup = param.String(doc="A `Setup`, as JSON.")
-    opening = param.String(doc="The frame at the time of rendering, as the JSON of a `Delta`.")
+    opening = param.String(doc="Each exhibit's frame at the time of rendering, as the JSON of a `Delta`.")
 
     _esm = BUNDLE.script
     _stylesheets = [css_variables() + BUNDLE.styles]

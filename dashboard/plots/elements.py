@@ -9,12 +9,14 @@ import holoviews.plotting.bokeh
 import numpy as np
 
 from core.base import Floats, Pair
-from dashboard.frame.palette import COLOURS, SCALES
-from dashboard.frame.scene import Cell, Map, Scale, Scene
+from dashboard.frame.palette import COLOURS, PENS, SCALES
+from dashboard.frame.scene import Cell, Chart, Map, Scale, Scene
 from dashboard.plots.lighting import holds, light_on
 
 SHADES = 4
 """Steps in the strength of a field whose paths are counted."""
+HEADROOM = 0.04
+"""Above a chart's highest level and below its lowest, as a share of the range. `views/chart.tsx` leaves as much."""
 _STYLES = {
     "unit": {"fill_alpha": 0, "line_color": COLOURS["unit"][0], "line_width": 3},
     "field": {"fill_color": COLOURS["field"][0], "fill_alpha": "strength", "line_width": 0},
@@ -22,9 +24,31 @@ _STYLES = {
 }
 
 
-def figure(scene: Scene, cell: Cell | None = None) -> dict[str, hv.Overlay]:
-    """Each of the scene's maps, as an image under the highlight that tracing `cell` gives it."""
-    return {name: image(shown) * highlight(scene, name, cell) for name, shown in scene.maps.items()}
+def figure(scene: Scene, cell: Cell | None = None) -> dict[str, hv.Overlay | hv.NdOverlay]:
+    """Each of the scene's maps, as an image under the highlight that tracing `cell` gives it, and its charts."""
+    maps = {name: image(shown) * highlight(scene, name, cell) for name, shown in scene.maps.items()}
+    return maps | {name: curves(chart, row_plotted(scene, name, cell)) for name, chart in scene.charts.items()}
+
+
+def row_plotted(scene: Scene, name: str, cell: Cell | None) -> int:
+    """Which of a chart's rows of values goes with the traced cell. A cell of another map means the opening one."""
+    follows = scene.charts[name].follows
+    traced = cell if cell and cell.pane == follows and holds(scene, cell) else scene.start
+    return traced.row * scene.maps[follows].shape[1] + traced.col if follows and traced else 0
+
+
+@lru_cache(maxsize=16)
+def curves(chart: Chart, row: int) -> hv.NdOverlay:
+    xs, (low, *_, high) = np.arange(len(chart.ticks), dtype=float) + chart.first, chart.levels
+    across = hv.Dimension("x", label=chart.across, range=(xs[0] - 0.5, xs[-1] + 0.5))
+    up = hv.Dimension("y", label=chart.label, range=(low - HEADROOM * (high - low), high + HEADROOM * (high - low)))
+    lines = {
+        name: hv.Curve({"x": xs, "y": values.reshape(-1, len(xs))[row]}, across, up, datatype=["dictionary"]).opts(
+            backend="bokeh", color=colour, line_dash=dashes
+        )
+        for (name, values), (colour, dashes) in zip(chart.curves.items(), PENS, strict=False)
+    }
+    return hv.NdOverlay(lines, kdims="Curve", sort=False)
 
 
 def image(shown: Map) -> hv.Image:

@@ -1,6 +1,7 @@
-"""The HTML around a lesson, live or saved. It asks nothing of any other host."""
+"""The HTML around a page, live or saved. It asks nothing of any other host."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 
 import bokeh
@@ -12,11 +13,11 @@ from dashboard.frame.markup import Settings
 from dashboard.frame.page import Setup
 from dashboard.frame.palette import css_variables
 from dashboard.frame.wire import dumps
-from dashboard.lessons.lesson import Lesson
-from dashboard.live.layout import BUNDLE, LessonLayout
-from dashboard.plots.pane import MapPane
+from dashboard.live.layout import BUNDLE, PageLayout
+from dashboard.pages.article import Article
+from dashboard.plots.panes import pane_for
 from dashboard.publish.store import Frames
-from dashboard.session.page import page_json
+from dashboard.session.links import rules_for
 
 PAGES = Environment(loader=FileSystemLoader(Path(__file__).with_name("pages")), autoescape=True, auto_reload=False)
 PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest)
@@ -34,13 +35,16 @@ def libraries() -> str:
     return "\n;".join(path.read_text("utf-8") for path in paths)
 
 
-@cache
-def _item(lesson: type[Lesson], links: Links) -> dict[str, object]:
-    """The lesson's layout as Bokeh's JSON, with the images of its default state."""
-    scenes = lesson.default.frame().scenes
-    maps = {name: scenes[each].maps[name] for each, figure in lesson.figures.items() for name in figure.panes}
-    setup = Setup(list(maps), owner=True, stored=True, links=dict(links))
-    layout = LessonLayout(panes=list(map(MapPane, maps.values())), page=page_json(lesson), setup=dumps(setup))
+@lru_cache(maxsize=16)
+def _item(article: Article, links: Links) -> dict[str, object]:
+    """The page's layout as Bokeh's JSON, with the images of its figures as they are written."""
+    panes = {
+        (i, name): pane_for(name, state.draw(figure))
+        for i, state in article.opened().items()
+        for name, figure in article.panes(i, state).items()
+    }
+    setup = Setup(list(panes), rules_for(article.page), owner=True, stored=True, links=dict(links))
+    layout = PageLayout(panes=list(panes.values()), page=article.json, setup=dumps(setup))
     document = Document()
     root = layout.get_root(document)
     document.add_root(root)
@@ -51,15 +55,16 @@ def _item(lesson: type[Lesson], links: Links) -> dict[str, object]:
 
 
 def saved_page(
-    lesson: type[Lesson], frames: Frames, view: Settings, links: Links = (), shared: str | None = None
+    article: Article, frames: Sequence[Frames], view: Settings, links: Links = (), shared: str | None = None
 ) -> str:
     """A snapshot. With `shared` it loads `libraries()` from that relative address instead of holding them."""
     return PAGES.get_template("saved.html").render(
-        title=f"{lesson.title} · shiftlens",
-        heading=lesson.title,
-        summary=frames.summary,
-        item=_item(lesson, links),
-        frames=frames.content,
+        title=f"{article.page.title} · shiftlens",
+        heading=article.page.title,
+        language=article.page.language,
+        summary=frames[0].summary if frames else article.summary,
+        item=_item(article, links),
+        frames=[each.content for each in frames],
         view=view,
         shared=shared,
         libraries=libraries(),

@@ -65,11 +65,13 @@ def locality(network: Network, local: list[Pair], index: int) -> str | None:
 
 def shift_cells(motion: Motion) -> list[str]:
     if not isinstance(motion, Comparison):
-        return [f"no, {CAUSES[motion.lost_to]} loses it" if motion.lost_to else "yes, but for the border", "–"]
+        return [f"no, {CAUSES[motion.lost_to]} loses it" if motion.lost_to else "yes, except at the border", "–"]
     if motion.cause is None:
         verdict = "yes, exactly"
     elif math.isnan(motion.error):
         verdict = "nothing to compare"
+    elif motion.cause == "border":
+        verdict = f"yes, except at the border, which puts it off by {ratio(motion.error)}"
     else:
         verdict = f"no, {CAUSES[motion.cause]} puts it off by {ratio(motion.error)}"
     return [verdict, ratio(motion.change)]

@@ -79,6 +79,8 @@ KINDS: dict[FileKind, Kind] = {
         lambda file: Photo(file.content),
     ),
 }
+KIND_OF = {kind.setting: name for name, kind in KINDS.items()}
+"""By the setting that shows it."""
 
 
 def kinds_for(lesson: param.Parameterized) -> dict[FileKind, Kind]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dashboard.frame.markup import FileKind, Settings
+from dashboard.frame.question import Question
 from dashboard.frame.scene import Cell
 from dashboard.frame.wire import Tagged
 from data.readers.painting import Stroke
@@ -85,7 +86,14 @@ class Export(Tagged):
     view: Settings
 
 
-Request = Hello | Change | Foresee | Offer | Piece | Point | Export
+@dataclass(frozen=True)
+class Practise(Tagged):
+    """Asks for a set of questions."""
+
+    seed: int
+
+
+Request = Hello | Change | Foresee | Offer | Piece | Point | Export | Practise
 
 
 # To the browser.
@@ -159,4 +167,18 @@ class Failed(Tagged):
     problem: str
 
 
-Reply = Shown | Foreseen | Queued | Wanted | Received | Exporting | Exported | Failed | Point
+@dataclass(frozen=True)
+class Posed(Tagged):
+    seed: int
+    questions: list[Question]
+
+
+@dataclass(frozen=True)
+class Revised(Tagged):
+    """The page's file has been saved."""
+
+    problem: str | None = None
+    """Unless this is left out, the page stays as it was. It is "" once the file is as before."""
+
+
+Reply = Shown | Foreseen | Queued | Wanted | Received | Exporting | Exported | Failed | Point | Posed | Revised

@@ -10,7 +10,20 @@ from itertools import islice
 from dashboard.frame.markup import Settings
 from dashboard.frame.scene import Frame
 from dashboard.lessons.lesson import WAIT_SECONDS, Lesson, Progress, Work
-from dashboard.session.messages import Change, Delta, Foresee, Foreseen, Hello, Offer, Piece, Request, Shown
+from dashboard.questions import practice_set
+from dashboard.session.messages import (
+    Change,
+    Delta,
+    Foresee,
+    Foreseen,
+    Hello,
+    Offer,
+    Piece,
+    Posed,
+    Practise,
+    Request,
+    Shown,
+)
 from dashboard.session.outcome import Outcome, attempt, differences
 from dashboard.session.running import Rank, Run, Send, Tasks, directly, worded
 from dashboard.session.uploads import Upload
@@ -26,9 +39,10 @@ class Session:
     def __init__(self, lesson: Lesson, send: Send, run: Run = directly) -> None:
         self.lesson, self.tasks = lesson, Tasks()
         self._send, self._run = send, run
-        self.drawn = lesson.default.copy()
+        opening = attempt(lesson.copy(), [])
+        self.drawn = opening.state if opening.frame else lesson.default.showing(lesson.shown)
         """The state that `frame` shows."""
-        self.frame = self.drawn.frame()
+        self.frame = opening.frame or self.drawn.frame()
         self._held: Mapping[str, str] = {}  # the parts that the browser has
         self._waiting: list[Change] = []
         self._problems: dict[str, str] = {}  # those not told yet
@@ -36,7 +50,7 @@ class Session:
         self._work: Work | None = None
         self._upload: Upload | None = None
         self._wake_soon: Callable[[], object] | None = None  # set while a browser is there
-        self._take(attempt(lesson.copy(), []), lesson.values())
+        self._take(opening, lesson.values())
         lesson.param.watch(self._changed_in_python, list(lesson.values()))
 
     def receive(self, message: Request) -> None:
@@ -51,6 +65,8 @@ class Session:
                 self._ask([message])
             case Foresee(options):
                 self.tasks.start("foresee", self._foresee(options))
+            case Practise(seed):
+                self.tasks.start("practise", self._pose(seed))
             case Offer():
                 self._upload = Upload(message, self._send, self._run)
                 self.tasks.start("upload", self._upload.read_for(self.lesson))
@@ -151,6 +167,9 @@ class Session:
     def _announce(self) -> None:
         self._news = True
         self._wake()
+
+    async def _pose(self, seed: int) -> None:
+        self._send(Posed(seed, await self._run(Rank.ANSWER, partial(practice_set, type(self.lesson), seed))))
 
     async def _foresee(self, options: dict[str, Settings]) -> None:
         with suppress(TimeoutError):

@@ -53,15 +53,22 @@ class State(param.Parameterized):  # type: ignore[misc]
         """A setting's text in its usual form, or an `InputError`."""
         return text
 
+    def value_of(self, name: str, text: str) -> object:
+        return read(self.declared()[name], text)
+
+    def implied(self, changes: Mapping[str, str]) -> dict[str, str]:
+        """These changes, and any others that come with them."""
+        return dict(changes)
+
     def apply(self, changes: Mapping[str, str]) -> dict[str, str]:
         """Take the settings that can be taken, and say what is wrong with each of the others."""
-        declared, before = self.declared(), self.values()
+        declared, before, changes = self.declared(), self.values(), self.implied(changes)
         problems = {name: f"This lesson has no setting “{name[:40]}”." for name in changes if name not in declared}
         faults: dict[str, ValueError] = {}
         with param.parameterized.batch_call_watchers(self):
             for name in (name for name in declared if name in changes):
                 try:
-                    setattr(self, name, read(declared[name], self.understood(name, changes[name])))
+                    setattr(self, name, self.value_of(name, self.understood(name, changes[name])))
                 except ValueError as error:
                     faults[name] = error
             for name in declared:
@@ -77,9 +84,7 @@ class State(param.Parameterized):  # type: ignore[misc]
     def restore(self, settings: Mapping[str, str]) -> None:
         """Take settings that are each known to be good, and settle any clash between them."""
         now = self.settings
-        self.param.update(
-            {name: read(self.declared()[name], text) for name, text in settings.items() if text != now[name]}
-        )
+        self.param.update({name: self.value_of(name, text) for name, text in settings.items() if text != now[name]})
         for name in self.declared():
             self._settle(name)
 

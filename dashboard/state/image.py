@@ -29,22 +29,38 @@ class Source:
         return painted(self.under.resized(size), self.strokes, self.under.size)
 
 
+class _DrawingOrFile(param.Selector):  # type: ignore[misc]
+    def _validate(self, value: object) -> None:
+        if "." not in str(value):
+            super()._validate(value)
+
+
 class ImageState(State):
-    image = param.Selector(
-        objects={"Duck": "duck", "Texture": "texture", "Row": "row", "Your picture": OWN},
+    image = _DrawingOrFile(
+        objects={"Duck": "duck", "Texture": "texture", "Row": "row", "Stripes": "stripes", "Your picture": OWN},
         label="Picture",
         doc="What the layer looks at.",
     )
     size = param.Selector(default=32, objects=list(SIDES), label="Size", doc="The picture's longer side, in pixels.")
     own_picture = param.ClassSelector(class_=(Picture, str), precedence=-1, doc="What lies under the visitor's paint.")
     strokes = param.Parameter((), precedence=-1, doc="The visitor's paint.")
+    shelf = param.Dict({}, instantiate=False, precedence=-1, doc="The pictures of a teacher's page, by file name.")
 
     @property
     def source(self) -> Source:
-        return Source(self.own_picture, self.strokes) if self.image == OWN else Source(self.image)
+        return (
+            Source(self.own_picture, self.strokes)
+            if self.image == OWN
+            else Source(self.shelf.get(self.image, self.image))
+        )
+
+    def value_of(self, name: str, text: str) -> object:
+        return text if name == "image" and text in self.shelf else super().value_of(name, text)
 
     def choices(self, name: str) -> dict[Any, str]:
         choices = super().choices(name)
-        if name == "image" and not self.own_picture:
+        if name != "image":
+            return choices
+        if not self.own_picture:
             del choices[OWN]
-        return choices
+        return choices | {file: picture.name for file, picture in self.shelf.items()}

@@ -37,10 +37,10 @@ class NetworkState(State):
             return _preset_or_listing(text)
         return super().understood(name, text)
 
-    def apply(self, changes: Mapping[str, str]) -> dict[str, str]:
+    def implied(self, changes: Mapping[str, str]) -> dict[str, str]:
         """Another network starts on its own size and its last map."""
         is_another = _preset_or_listing(changes.get("network", self.network)) != _preset_or_listing(self.network)
-        return super().apply({"size": "auto", "layer": LAST_MAP, **changes} if is_another else changes)
+        return super().implied({"size": "auto", "layer": LAST_MAP, **changes} if is_another else changes)
 
     def size_for(self, design: Design) -> Pair:
         given = self.size.removeprefix(AUTO_OR)

@@ -57,9 +57,15 @@ def row(size: Pair) -> Floats:
     return picture
 
 
+def stripes(size: Pair) -> Floats:
+    """Two columns dark and two bright: finer than a stride of 2 can follow."""
+    return np.tile(np.arange(size[1]) // 2 % 2, (size[0], 1)).astype(float)
+
+
 DRAWINGS: dict[str, tuple[Callable[[Pair], Floats], float]] = {
     "duck": (duck, 1),
     "texture": (texture, 9),
     "row": (row, 9),
+    "stripes": (stripes, 1),
 }
 """Each with its value for white."""

@@ -1,7 +1,7 @@
 // Frames from a session. A new session is rebuilt from the visitor's work, so loading and reconnecting are one act.
 
 import { computed, effect, signal } from "@preact/signals"
-import type { Ask, Cell, Change, Delta, Frame, Page, Reply, Settings, Shown } from "../types"
+import type { Ask, Cell, Change, Delta, Exhibit, Frame, Posed, Question, Reply, Settings, Shown } from "../types"
 import { newId } from "../work/kept.ts"
 import type { Wish, Work } from "../work/work.ts"
 import { Luggage } from "./luggage.ts"
@@ -39,14 +39,16 @@ export class LiveSource implements Source {
   private unpainted = false
   private readonly foreseen = new Map<string, { changes: string; frame?: Frame }>()
   private readonly points = new Map<string, Cell>()
+  private readonly posed = signal<Posed | null>(null)
+  private wantedSeed?: number
 
-  constructor(screen: Screen, page: Page, work: Work) {
+  constructor(screen: Screen, exhibit: Exhibit, work: Work) {
     this.screen = screen
     this.work = work
-    this.base = page.defaults
-    this.luggage = new Luggage(page)
+    this.base = exhibit.defaults
+    this.luggage = new Luggage(exhibit)
     this.transfers = new Transfers(
-      page,
+      exhibit.lesson,
       screen,
       work,
       (message) => this.channel?.send(message),
@@ -84,6 +86,7 @@ export class LiveSource implements Source {
     channel.send({ type: "Hello", changes: wishes.map((wish) => this.changeFor(wish)) })
     if (isCurrent) this.screen.show(opening, false)
     this.transfers.resume()
+    this.askForSet()
   }
 
   /** Resolves once the session has the visitor's state, and its frame is on screen. */
@@ -132,6 +135,19 @@ export class LiveSource implements Source {
     this.points.set(figure, cell)
   }
 
+  practice(seed: number): Question[] | undefined {
+    if (seed !== this.wantedSeed) {
+      this.wantedSeed = seed
+      queueMicrotask(() => this.askForSet())
+    }
+    return this.posed.value?.seed === seed ? this.posed.value.questions : undefined
+  }
+
+  private askForSet(): void {
+    const seed = this.wantedSeed
+    if (seed !== undefined && seed !== this.posed.value?.seed) this.channel?.send({ type: "Practise", seed })
+  }
+
   private changeFor({ id, settings, things }: Wish): Change {
     return { type: "Change", id, settings, own: things && this.luggage.pack(things), foreseen: false }
   }
@@ -146,7 +162,10 @@ export class LiveSource implements Source {
   private receive(message: Reply): void {
     if (message.type === "Shown") this.take(message)
     else if (message.type === "Point") this.screen.pointAt(message.figure, message.cell)
-    else if (message.type === "Foreseen") {
+    else if (message.type === "Revised") this.screen.revise(message.problem)
+    else if (message.type === "Posed") {
+      if (message.seed === this.wantedSeed) this.posed.value = message
+    } else if (message.type === "Foreseen") {
       const asked = this.foreseen.get(message.option)
       if (asked) asked.frame = this.parts.frame(message.frame.root, textsOf(message.frame, this.held))
     } else this.transfers.receive(message)

@@ -1,6 +1,6 @@
 // The visitor's things, as a session takes them.
 
-import type { FileKind, Own, Page } from "../types"
+import type { Exhibit, FileKind, Own } from "../types"
 import { keptFile } from "../work/files.ts"
 import type { Things } from "../work/things.ts"
 
@@ -9,8 +9,8 @@ export class Luggage {
   /** The picture that the session has, which need not travel again with each stroke. */
   private sent?: string
 
-  constructor(page: Page) {
-    this.takes = (kind) => kind in page.uploads
+  constructor({ uploads }: Exhibit) {
+    this.takes = (kind) => kind in uploads
   }
 
   pack({ pictures, model, photo }: Things): Own {

@@ -1,5 +1,6 @@
 // Panel as the carrier: its messages, and getting back to a server that went away.
 
+import type { Delta, Reply } from "../types"
 import type { Channel } from "./live.ts"
 
 const RETRY_MS = [500, 1000, 2000, 3000, 5000]
@@ -20,22 +21,35 @@ export interface Model {
 
 export type Cells = Float64Array & { shape: number[] }
 
-interface Plot {
+interface Range {
+  setv(values: { start: number; end: number }): void
+}
+
+export interface Plot {
+  x_range: Range
+  y_range: Range
   renderers: {
-    data_source: { data: { image: Cells[] } }
+    data_source: { data: { image?: Cells[]; xs?: number[][]; ys?: Float64Array[] } }
     glyph: { color_mapper: { setv(values: { palette: string[]; low: number; high: number }): void } }
   }[]
 }
 
-export function channelOf(model: Model): Channel {
-  return {
-    opening: JSON.parse(model.opening),
-    send: (message) => model.send_msg(JSON.stringify(message)),
+/** One connection carries a channel for each exhibit. */
+export function channelsOf(model: Model): (exhibit: number) => Channel {
+  const openings: Record<number, Delta> = JSON.parse(model.opening)
+  const listeners = new Map<number, (message: Reply) => void>()
+  model.on("msg:custom", (text) => {
+    const [exhibit, message] = JSON.parse(text)
+    listeners.get(exhibit)?.(message)
+  })
+  return (exhibit) => ({
+    opening: openings[exhibit],
+    send: (message) => model.send_msg(JSON.stringify([exhibit, message])),
     listen(receive, lost) {
-      model.on("msg:custom", (text) => receive(JSON.parse(text)))
+      listeners.set(exhibit, receive)
       model.document.on_event("connection_lost", lost)
     },
-  }
+  })
 }
 
 /** Asks for this page again and again, until the server answers. The page itself stays as it is meanwhile. */

@@ -1,6 +1,6 @@
 // Where frames come from: a session, or the block that a snapshot carries.
 
-import type { Cell, Frame, Settings } from "../types"
+import type { Cell, Frame, Question, Settings } from "../types"
 import type { Wish } from "../work/work.ts"
 
 export interface Source {
@@ -12,6 +12,8 @@ export interface Source {
   /** Fetch the frames behind a control that is about to be pressed, so that the press waits for nothing. */
   foresee(options: Settings[]): void
   point(figure: string, cell: Cell): void
+  /** A set of questions, if it is at hand. Reading it subscribes to its arrival. */
+  practice(seed: number): Question[] | undefined
 }
 
 /** What a source needs of the page. */
@@ -21,6 +23,8 @@ export interface Screen {
   show(frame: Frame, paint: boolean): void
   complain(problems: Settings): void
   pointAt(figure: string, cell: Cell): void
+  /** The page's file has been saved, with this mistake in it or none. */
+  revise(problem?: string): void
 }
 
 export function agree(changes: Settings, settings: Settings): boolean {

@@ -1,20 +1,21 @@
 // Frames from the block that a snapshot carries.
 
-import type { Frame, Page, Settings, Stored } from "../types"
+import type { Frame, Question, Settings, Stored } from "../types"
 import type { Wish, Work } from "../work/work.ts"
 import type { Screen, Source } from "./source.ts"
 import { fromBase64, Parts } from "./wire.ts"
 
-export async function readFrames(packed: string): Promise<[Stored, Map<string, string>]> {
+export async function readFrames(packed: string): Promise<{ stored: Stored; texts: Map<string, string> }> {
   const stream = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"))
   const [head, ...lines] = (await new Response(stream).text()).split("\n")
   const split = (line: string, at: number): [string, string] => [line.slice(0, at), line.slice(at + 1)]
-  return [JSON.parse(head), new Map(lines.map((line) => split(line, line.indexOf(" "))))]
+  return { stored: JSON.parse(head), texts: new Map(lines.map((line) => split(line, line.indexOf(" ")))) }
 }
 
 export class StoredSource implements Source {
   readonly base: Settings
   readonly opening: Frame
+  readonly seeds: number[]
   private readonly parts = new Parts()
   private readonly screen: Screen
   private readonly stored: Stored
@@ -25,16 +26,17 @@ export class StoredSource implements Source {
     this.stored = stored
     this.texts = texts
     this.base = stored.opening
+    this.seeds = stored.seeds
     this.opening = this.parts.frame(this.rootOf(stored.opening) ?? "", texts)
   }
 
   /** Open where the visitor was, or else on as many of the link's settings as one stored state has. */
-  start(link: Settings, page: Page, work: Work): void {
+  start(link: Settings, defaults: Settings, work: Work): void {
     let nearest = this.base
     for (const [name, value] of Object.entries(link)) {
       if (this.rootOf({ ...nearest, [name]: value })) nearest = { ...nearest, [name]: value }
     }
-    const candidates = [work.visit.value.settings, { ...this.base, ...link }, { ...page.defaults, ...link }, nearest]
+    const candidates = [work.visit.value.settings, { ...this.base, ...link }, { ...defaults, ...link }, nearest]
     const frame = this.parts.frame(candidates.map((each) => each && this.rootOf(each)).find(Boolean) ?? "", this.texts)
     const missed = Object.entries(link).filter(([name, value]) => frame.settings[name] !== value)
     const problem = (name: string, value: string) =>
@@ -60,6 +62,11 @@ export class StoredSource implements Source {
   foresee(): void {} // every frame is here already
 
   point(): void {} // no Python is listening
+
+  practice(seed: number): Question[] | undefined {
+    const text = this.texts.get(`set-${seed}`)
+    return text === undefined ? undefined : JSON.parse(text)
+  }
 
   private rootOf(settings: Settings): string | undefined {
     const places = Object.entries(this.stored.values).map(([name, values]) => values.indexOf(settings[name]))

@@ -1,7 +1,7 @@
 // Files on their way to a session, and snapshots on their way back.
 
 import { signal } from "@preact/signals"
-import type { Ask, Exported, Exporting, Failed, FileKind, Page, Queued, Received, Settings, Wanted } from "../types"
+import type { Ask, Exported, Exporting, Failed, FileKind, Queued, Received, Settings, Wanted } from "../types"
 import { dropOriginal, keepFile, keepOriginal, originalOf } from "../work/files.ts"
 import { newId } from "../work/kept.ts"
 import { withFile } from "../work/things.ts"
@@ -14,7 +14,8 @@ const inQueue = (place: number) => `number ${place} in the queue`
 export class Transfers {
   readonly uploading = signal<string | null>(null)
   readonly exporting = signal<string | null>(null)
-  private readonly page: Page
+  /** What a downloaded file is called after. */
+  private readonly name: string
   private readonly screen: Screen
   private readonly work: Work
   private readonly send: (message: Ask) => void
@@ -23,8 +24,8 @@ export class Transfers {
   private offered?: File
   private exportId?: string
 
-  constructor(page: Page, screen: Screen, work: Work, send: Transfers["send"], ask: Transfers["ask"]) {
-    this.page = page
+  constructor(name: string, screen: Screen, work: Work, send: Transfers["send"], ask: Transfers["ask"]) {
+    this.name = name
     this.screen = screen
     this.work = work
     this.send = send
@@ -77,7 +78,7 @@ export class Transfers {
       this.exporting.value = null
       if (message.type === "Queued") this.exporting.value = `Your snapshot is ${inQueue(message.place)}…`
       if (message.type === "Exporting") this.exporting.value = `Writing the snapshot… ${percent(message.share)}`
-      if (message.type === "Exported") download(message.page, `shiftlens-${this.page.lesson}.html`)
+      if (message.type === "Exported") download(message.page, `shiftlens-${this.name}.html`)
       if (message.type === "Failed") this.screen.complain({ snapshot: message.problem })
     }
   }

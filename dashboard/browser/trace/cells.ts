@@ -24,6 +24,11 @@ export const ARROWS: Record<string, [down: number, right: number] | undefined> =
 export const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high)
 export const indexOf = ({ row, col }: Place, map: MapData) => row * map.shape[1] + col
 
+/** A step away, as far as the map goes. */
+export function nudged({ pane, row, col }: Cell, [down, right]: [number, number], { shape }: MapData): Cell {
+  return { pane, row: clamp(row + down, 0, shape[0] - 1), col: clamp(col + right, 0, shape[1] - 1) }
+}
+
 export function sameCell(a?: Cell | null, b?: Cell | null): boolean {
   return a?.pane === b?.pane && a?.row === b?.row && a?.col === b?.col
 }

@@ -2,7 +2,7 @@
 
 import type { Cell, MapData, Scene } from "../types"
 import { indexOf, type Place, twinOf } from "./cells.ts"
-import { carried, follow } from "./follow.ts"
+import { carried, follow, tapsOf } from "./follow.ts"
 import type { Box, Region, Scratch } from "./region.ts"
 
 export interface Trace extends Cell {
@@ -24,6 +24,10 @@ export interface Lighting {
   winner?: number
   /** With no twin to trace: where the traced window's pixels lie in this picture. */
   ghost?: Region
+  /** The traced unit's taps that land on this map's ring of padding. */
+  padding?: Place[]
+  /** Where the traced unit or its window begins, so that a move can glide. */
+  corner?: Place
 }
 
 export function tracesOf(scene: Scene, cell: Cell, scratch: Scratch): Traces {
@@ -44,10 +48,29 @@ export function lightingOf(scene: Scene, traces: Traces, map: MapData): Lighting
   const { node } = trace.map
   if (map.node > node) return { region: trace.region(map.node), role: "reach" }
   if (map.node === node)
-    return { unit: trace, role: "field", region: node || !scene.graph ? undefined : trace.region(0) }
+    return { unit: trace, corner: trace, role: "field", region: node || !scene.graph ? undefined : trace.region(0) }
   const lighting: Lighting = { region: trace.region(map.node), role: "field", shade: scene.graph?.shade }
   if (map.node > 0) return lighting
-  return { ...lighting, winner: trace.map.winners?.[indexOf(trace, trace.map)], span: spanOf(scene, trace) }
+  const span = spanOf(scene, trace)
+  return {
+    ...lighting,
+    winner: trace.map.winners?.[indexOf(trace, trace.map)],
+    span: scene.planes.length ? span : undefined, // only figures with a stack show it
+    padding: map.ring && onPadding(scene, trace),
+    corner: span && { row: span[1], col: span[0] },
+  }
+}
+
+function onPadding({ graph }: Scene, { map, row, col }: Trace): Place[] {
+  const node = graph?.nodes[map.node]
+  if (!node?.inputs.includes(0)) return []
+  const landings = (axis: 0 | 1, unit: number) =>
+    tapsOf(node.axes?.[axis], unit).filter(({ read, padding }) => read >= 0 || padding !== undefined)
+  return landings(0, row).flatMap((down) =>
+    landings(1, col).flatMap((across) =>
+      down.read >= 0 && across.read >= 0 ? [] : { row: down.padding ?? down.read, col: across.padding ?? across.read },
+    ),
+  )
 }
 
 function ghostOn(scene: Scene, trace: Trace | undefined, map: MapData): Region | undefined {
@@ -55,9 +78,8 @@ function ghostOn(scene: Scene, trace: Trace | undefined, map: MapData): Region |
   return back && trace?.map.node ? carried(trace.region(0), back) : undefined
 }
 
-/** Only figures with a stack show it. */
 function spanOf(scene: Scene, { map, row, col }: Trace): Box | undefined {
-  if (!scene.graph || !scene.planes.length) return undefined
+  if (!scene.graph) return undefined
   const [rows, cols] = scene.graph.nodes[map.node].spans
   const span: Box = [cols[col], rows[row], cols[map.shape[1] + col] + 1, rows[map.shape[0] + row] + 1]
   return span.some(Number.isNaN) ? undefined : span

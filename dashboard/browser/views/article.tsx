@@ -1,48 +1,52 @@
 // The page around the figures.
 
-import { useComputed } from "@preact/signals"
+import { createContext } from "preact"
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { App } from "../app.ts"
-import type { Step } from "../types"
+import { prefersStillness } from "../teach/film.ts"
+import type { Section as SectionData } from "../types"
+import { addressWith } from "../work/address.ts"
+import { useClicker } from "./clicker.ts"
 import { Icon } from "./controls.tsx"
-import { LinkNotice, Notices } from "./notices.tsx"
+import { FigureView } from "./figure.tsx"
+import { Notices } from "./notices.tsx"
 import { renderNow } from "./rendering.ts"
 import { SnapshotButton, useShare } from "./share.tsx"
-import { allDrawn, drawn } from "./tree.tsx"
+import { allDrawn } from "./tree.tsx"
+import { Worksheet } from "./worksheet.tsx"
 
 const EMBED_WIDTHS = [640, 720, 900, 1100]
 /** In px: a line more of readout. */
 const SPARE_HEIGHT = 24
 
+export const AppContext = createContext<App | null>(null)
+
 export function Article({ app, reconnect }: { app: App; reconnect(): void }) {
-  const { page, setup, figures } = app
+  const { page, setup, mode } = app
   const root = useRef<HTMLDivElement>(null)
-  const ready = useComputed(() => Boolean(app.frame.value)).value
+  const ready = app.ready.value
+  /** The id of a figure that is laid out as if embedded, for a moment. */
   const [measured, measure] = useState<string | null>(null)
-  const embedded = app.view.embed === "1"
-  const whole = ready && !embedded
   const Main = setup.owner ? "main" : "div"
 
   /** The tallest that a figure gets in the usual widths of a course page, found by laying it out so. */
-  const heightOf = (figure: string) => {
+  const heightOf = (id: string) => {
     const [element, scrolled] = [root.current, scrollY]
     if (!element) return 0
-    const unfolded = app.unfolded.value
-    app.unfolded.value = false
-    measure(figure)
+    measure(id)
     renderNow()
     const heights = EMBED_WIDTHS.map((width) => {
       element.style.width = `${width}px`
       return element.offsetHeight
     })
     element.style.width = ""
-    app.unfolded.value = unfolded
     measure(null)
     renderNow()
     scrollTo(scrollX, scrolled)
     return Math.max(...heights) + SPARE_HEIGHT
   }
   const share = useShare(app, heightOf)
+  useClicker(app)
 
   useLayoutEffect(() => {
     if (!ready || !setup.owner || parent === window || !root.current) return
@@ -51,88 +55,77 @@ export function Article({ app, reconnect }: { app: App; reconnect(): void }) {
     new ResizeObserver(report).observe(root.current)
   }, [ready, setup])
 
-  const takeStep = (step: Step) => {
-    app.takeStep(step)
-    const evidence = root.current?.querySelector(step.figure === "maps" ? ".stage" : `[data-figure="${step.figure}"]`)
-    const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "auto" : "smooth"
-    if (evidence && evidence.getBoundingClientRect().top < 0) evidence.scrollIntoView({ behavior })
-  }
-
+  const article = mode === "article" && setup.owner
   return (
-    <div class={embedded || measured ? "shiftlens embed" : "shiftlens"} ref={root}>
-      {whole && <Masthead app={app} share={() => share.open()} />}
-      <Main>
-        {whole && (
-          <div class="lead prose">
-            <h1>{page.title}</h1>
-            {drawn(page.intro, figures.maps)}
-          </div>
-        )}
-        {embedded && setup.owner && <h1 class="unseen">{page.figures[app.mainFigure].title}</h1>}
-        <Notices app={app} reconnect={reconnect} />
-        {ready && <Stage app={app} alone={measured ?? (embedded ? app.mainFigure : null)} />}
-        <LinkNotice app={app} />
-        {whole && page.steps.length > 0 && (
-          <section class="steps prose">
-            <h2>Try this</h2>
-            <ol>
-              {page.steps.map((step) => (
-                <StepItem app={app} step={step} take={takeStep} />
-              ))}
-            </ol>
-          </section>
-        )}
-        {whole && (
-          <div class="notes prose">
-            {page.notes.map(([heading, text]) => (
-              <section>
-                <h2>{heading}</h2>
-                <p>{text}</p>
-              </section>
+    <AppContext.Provider value={app}>
+      <div
+        class={`shiftlens ${measured ? "embed" : article ? "article" : mode === "article" ? "bare" : mode}`}
+        lang="en"
+        ref={root}
+      >
+        {ready && article && <Masthead app={app} share={() => share.open()} />}
+        <Main>
+          {(mode === "embed" || mode === "present") && setup.owner && <h1 class="unseen">{app.main?.data.title}</h1>}
+          <Notices app={app} reconnect={reconnect} />
+          {ready && mode === "sheet" && app.main && <Worksheet figure={app.main} />}
+          {ready &&
+            mode !== "sheet" &&
+            app.sections.map((section) => (
+              <Section app={app} section={section} withText={article} measured={measured} />
             ))}
-          </div>
-        )}
-      </Main>
-      {share.element}
-    </div>
+        </Main>
+        {page.exhibits.length > 0 && share.element}
+      </div>
+    </AppContext.Provider>
   )
 }
 
-/** A figure that is shown `alone` brings its own controls, if it has any. */
-function Stage({ app, alone }: { app: App; alone: string | null }) {
-  const { page, figures } = app
-  const shown = app.view.embed === "1" ? [app.mainFigure] : Object.keys(page.figures)
-  const others = shown.filter((name) => name !== "maps")
-  const ownControls = (name: string) => name === alone && page.figures[name].controls.length > 0
-  const behind = useComputed(() => app.live?.behind.value).value
-  const controls = useMemo(() => allDrawn(page.controls, figures.maps), [page, figures])
-  const figure = (name: string) => (
-    <section
-      key={name}
-      class={name === (alone ?? "maps") ? "figure chosen" : "figure"}
-      data-figure={name}
-      aria-label={page.figures[name].title}
-    >
-      {name !== "maps" && <h2>{page.figures[name].title}</h2>}
-      {ownControls(name) && (
-        <div class="controls own-controls">{allDrawn(page.figures[name].controls, figures[name])}</div>
+interface SectionProps {
+  app: App
+  section: SectionData
+  withText: boolean
+  measured: string | null
+}
+
+function Section({ app, section: { before, placement, after }, withText, measured }: SectionProps) {
+  const figure = placement && app.figureAt(placement)
+  const [above, below] = useMemo(() => [before, after].map((trees) => withText && allDrawn(trees, figure)), [])
+  const text = { lang: app.page.language, dir: "auto", onClick: followAnchor } as const
+  return (
+    <section class={figure ? "section" : "section plain-text"} hidden={Boolean(measured && measured !== placement?.id)}>
+      {withText && (
+        <div class="prose before" {...text}>
+          {above}
+        </div>
       )}
-      {drawn(page.figures[name].body, figures[name])}
+      {figure && <FigureView figure={figure} alone={app.mode !== "article" || measured === placement.id} />}
+      {withText && (
+        <div class="prose after" {...text}>
+          {below}
+        </div>
+      )}
     </section>
   )
-  return (
-    <div class={others.length ? "stage split" : "stage"} data-lesson={page.lesson} aria-busy={behind}>
-      {!(alone && ownControls(alone)) && <div class="controls">{controls}</div>}
-      {shown.includes("maps") && figure("maps")}
-      {others.length > 0 && <div class="beside">{others.map(figure)}</div>}
-    </div>
-  )
+}
+
+/** The browser cannot find a heading by itself, since the page lies in a shadow root. */
+function followAnchor(event: MouseEvent & { currentTarget: HTMLElement }): void {
+  const href = (event.target as Element).closest("a:not(.cue)")?.getAttribute("href")
+  if (!href?.startsWith("#")) return
+  event.preventDefault()
+  const heading = event.currentTarget
+    .closest(".shiftlens")
+    ?.querySelector(`[data-anchor="${CSS.escape(href.slice(1))}"]`)
+  heading?.scrollIntoView({ behavior: prefersStillness() ? "auto" : "smooth" })
 }
 
 function Masthead({ app, share }: { app: App; share(): void }) {
-  const links = Object.entries(app.setup.links)
+  const names = Object.keys(app.setup.links)
+  const lost = app.main?.lesson.live?.lost.value
+  const current = useRef<HTMLAnchorElement>(null)
+  useLayoutEffect(() => current.current?.parentElement?.scrollTo(current.current.offsetLeft - 130, 0), [])
   return (
-    <header class="prose">
+    <header>
       <span class="brand">
         <svg class="logo" viewBox="0 0 16 16" aria-hidden="true">
           <path d="M1 5h10v10H1z" />
@@ -140,49 +133,33 @@ function Masthead({ app, share }: { app: App; share(): void }) {
         </svg>
         shiftlens
       </span>
-      {links.length > 0 && (
+      {names.length > 1 && (
         <nav aria-label="Lessons">
-          {links.map(([name, href]) => (
+          {names.map((name) => (
             <a
               key={name}
-              href={app.live?.lost.value ? undefined : app.addressOf(name, href)}
-              aria-current={name === app.page.lesson ? "page" : undefined}
+              ref={name === app.page.name ? current : undefined}
+              href={lost ? undefined : app.addressOf(name)}
+              aria-current={name === app.page.name ? "page" : undefined}
             >
               {name}
             </a>
           ))}
         </nav>
       )}
-      {app.setup.owner && (
+      {app.main && (
         <div class="row">
+          <a class="action for-projector" href={addressWith(app.queryFor({ ...app.view, present: "1" }))}>
+            <Icon path="M2 3h12v8H2zM6 14h4" />
+            Present
+          </a>
           <button type="button" class="action" onClick={share}>
             <Icon path="M8 10V2M5 5l3-3 3 3M3 9v5h10V9" />
             Share
           </button>
-          <SnapshotButton app={app} label="Download snapshot" />
+          <SnapshotButton app={app} />
         </div>
       )}
     </header>
-  )
-}
-
-function StepItem({ app, step, take }: { app: App; step: Step; take(step: Step): void }) {
-  const current = useComputed(() => app.isAt(step)).value
-  const offered = useComputed(() => app.source.offers(step.settings)).value
-  const content = (
-    <>
-      <strong>{step.action}</strong> <span>{step.notice}</span>
-    </>
-  )
-  return (
-    <li>
-      {offered ? (
-        <button type="button" class="step" aria-current={current ? "step" : undefined} onClick={() => take(step)}>
-          {content}
-        </button>
-      ) : (
-        <div class="step">{content}</div>
-      )}
-    </li>
   )
 }

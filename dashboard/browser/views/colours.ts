@@ -2,7 +2,7 @@
 
 import { clamp } from "../trace/cells.ts"
 import type { Region } from "../trace/region.ts"
-import type { MapData, Page } from "../types"
+import type { MapData, Rules } from "../types"
 
 const shades = new WeakMap<string[], number[]>()
 const tints = new WeakMap<Region, ImageData>()
@@ -10,25 +10,25 @@ const tints = new WeakMap<Region, ImageData>()
 const channels = (hex: string) => [1, 3, 5].map((i) => Number.parseInt(hex.slice(i, i + 2), 16))
 const pixelOf = (hex: string) => channels(hex).reduce((pixel, value, i) => pixel | (value << (8 * i)), 0)
 
-function shadeOf(page: Page, { scale }: MapData, value: number): number {
-  const count = page.scales[scale[0]].length
+function shadeOf(rules: Rules, { scale }: MapData, value: number): number {
+  const count = rules.scales[scale[0]].length
   return clamp(Math.floor(((value - scale[1]) / (scale[2] - scale[1])) * count), 0, count - 1)
 }
 
-export function isDark(page: Page, map: MapData, value: number): boolean {
-  const [red, green, blue] = channels(page.scales[map.scale[0]][shadeOf(page, map, value)])
+export function isDark(rules: Rules, map: MapData, value: number): boolean {
+  const [red, green, blue] = channels(rules.scales[map.scale[0]][shadeOf(rules, map, value)])
   return 0.3 * red + 0.59 * green + 0.11 * blue < 118
 }
 
 /** Fill a canvas with as many rows of a map as it is high. */
-export function paintRows(canvas: HTMLCanvasElement, page: Page, map: MapData, firstRow: number): void {
-  const palette = page.scales[map.scale[0]]
+export function paintRows(canvas: HTMLCanvasElement, rules: Rules, map: MapData, firstRow: number): void {
+  const palette = rules.scales[map.scale[0]]
   const colours = shades.get(palette) ?? palette.map((hex) => pixelOf(hex) | (255 << 24))
   shades.set(palette, colours)
   const image = new ImageData(canvas.width, canvas.height)
   const pixels = new Uint32Array(image.data.buffer)
   const start = firstRow * canvas.width
-  for (let i = 0; i < pixels.length; i++) pixels[i] = colours[shadeOf(page, map, map.values?.[start + i] ?? 0)]
+  for (let i = 0; i < pixels.length; i++) pixels[i] = colours[shadeOf(rules, map, map.values?.[start + i] ?? 0)]
   canvas.getContext("2d")?.putImageData(image, 0, 0)
 }
 

@@ -3,14 +3,15 @@
 import { computed } from "@preact/signals"
 import type { ComponentChildren } from "preact"
 import { useMemo, useState } from "preact/hooks"
-import type { App } from "../app.ts"
+import type { Figure } from "../figure.ts"
+import type { Lesson } from "../lesson.ts"
 import { agree } from "../sources/source.ts"
 import { StoredSource } from "../sources/stored.ts"
 import type { Control as ControlData, Setting, Settings } from "../types"
 import { nameOf, onTop } from "../work/things.ts"
 
 const MOST_FORESEEN = 6
-const ARROWS = {
+export const PAD = {
   right: [
     { way: "left", by: -1, path: "M13 8H3M7 4 3 8l4 4" },
     { way: "right", by: 1, path: "M3 8h10M9 4l4 4-4 4" },
@@ -49,44 +50,46 @@ export function Labelled({ label, doc, children }: { label: string; doc?: string
 }
 
 /** Handlers that fetch the frames behind a control while the visitor aims at it. */
-function aiming(app: App, options: () => Settings[]) {
-  const aim = () => app.aim(options)
-  const away = () => app.aim(null)
+export function aiming(lesson: Lesson, options: () => Settings[]) {
+  const aim = () => lesson.aim(options)
+  const away = () => lesson.aim(null)
   return { onPointerEnter: aim, onFocusIn: aim, onPointerLeave: away }
 }
 
 /** What the frame offers, and then what the visitor has kept. */
-function entriesOf(app: App, name: string, { options }: Setting): Entry[] {
-  const { source, work } = app
+function entriesOf(lesson: Lesson, name: string, { options }: Setting): Entry[] {
+  const { source, work } = lesson
   const listed =
     options.length || !(source instanceof StoredSource) ? options : source.valuesOf(name).map((each) => [each, each])
   const entries: Entry[] = listed
-    .filter(([value]) => value === app.settings.value[name] || source.offers({ [name]: value }))
+    .filter(([value]) => value === lesson.settings.value[name] || source.offers({ [name]: value }))
     .map(([value, label]) => ({ value, label }))
-  if (!app.live) return entries
+  if (!lesson.live) return entries
   const text = work.texts.value[name]
   if (text && !entries.some(({ value }) => value === text.value)) entries.push({ ...text })
   for (const entry of name === "network" ? entries : []) {
     const size = work.sizes.value[entry.value === "own" ? "model" : entry.value === text?.value ? "listing" : ""]
-    if (size) entry.pick = () => app.set({ network: entry.value, size })
+    if (size) entry.pick = () => lesson.set({ network: entry.value, size })
   }
-  const asked = app.settings.value[name]
+  const asked = lesson.settings.value[name]
   if (!entries.some(({ value }) => value === asked)) entries.push({ value: asked, label: "On its way…" })
   const earlier = name === "image" ? (work.wanted.value.pictures?.slice(0, -1) ?? []) : []
   earlier.toReversed().forEach((canvas, i) => {
-    const pick = () => app.set({ image: "own" }, { things: onTop(work.wanted.value, canvas) })
+    const pick = () => lesson.set({ image: "own" }, { things: onTop(work.wanted.value, canvas) })
     entries.push({ value: `earlier-${i}`, label: `Earlier: ${nameOf(canvas)}`, pick })
   })
   return entries
 }
 
-export function Control({ app, name, look, text }: ControlData & { app: App }) {
-  const setting = app.frame.value?.controls.of[name]
+export function Control({ figure, name, look, text }: ControlData & { figure: Figure }) {
+  const { lesson } = figure
+  const setting = lesson.frame.value?.controls.of[name]
   if (!setting) return null
+  if (!figure.allows(name)) return look === "inline" ? text : null
   const { label, doc } = setting
-  const value = app.settings.value[name]
-  if (app.live && !setting.options.length) return <FreeControl app={app} name={name} setting={setting} />
-  const entries = entriesOf(app, name, setting)
+  const value = lesson.settings.value[name]
+  if (lesson.live && !setting.options.length) return <FreeControl lesson={lesson} name={name} setting={setting} />
+  const entries = entriesOf(lesson, name, setting)
   if (entries.length < 2) {
     return look === "inline" ? (
       text
@@ -97,9 +100,11 @@ export function Control({ app, name, look, text }: ControlData & { app: App }) {
     )
   }
   const pick = (chosen: string) =>
-    (entries.find((entry) => entry.value === chosen)?.pick ?? (() => app.set({ [name]: chosen })))()
-  const ahead = aiming(app, () => {
-    const others = entries.filter((entry) => !entry.pick && entry.value !== app.settings.value[name])
+    (entries.find((entry) => entry.value === chosen)?.pick ?? (() => lesson.set({ [name]: chosen })))()
+  const beside = (by: number) => entries[entries.findIndex((entry) => entry.value === lesson.settings.value[name]) + by]
+  const ahead = aiming(lesson, () => {
+    const others = entries.filter((entry) => !entry.pick && entry.value !== lesson.settings.value[name])
+    if (look === "stepper") return [-1, 1].flatMap((by) => beside(by) ?? []).map(({ value }) => ({ [name]: value }))
     return others.length <= MOST_FORESEEN ? others.map((entry) => ({ [name]: entry.value })) : []
   })
   if (look === "segments") {
@@ -122,6 +127,30 @@ export function Control({ app, name, look, text }: ControlData & { app: App }) {
       ))}
     </select>
   )
+  if (look === "stepper") {
+    const button = (by: number, verb: string, sign: string) => (
+      <button
+        type="button"
+        aria-label={`${verb} ${label}`}
+        aria-disabled={!beside(by)}
+        onClick={() => beside(by) && pick(beside(by).value)}
+      >
+        {sign}
+      </button>
+    )
+    return (
+      <Labelled label={label} doc={doc}>
+        <div class="segments stepper" {...ahead}>
+          {button(-1, "Decrease", "−")}
+          <span class="inline">
+            {entries.find((entry) => entry.value === value)?.label}
+            {menu}
+          </span>
+          {button(1, "Increase", "+")}
+        </div>
+      </Labelled>
+    )
+  }
   if (look === "inline")
     return (
       <span class="inline" title={doc}>
@@ -140,9 +169,17 @@ export function Control({ app, name, look, text }: ControlData & { app: App }) {
 }
 
 /** For a setting with too many values to list. */
-function FreeControl({ app, name, setting: { label, doc, slider } }: { app: App; name: string; setting: Setting }) {
-  const value = app.settings.value[name]
-  const set = (event: { currentTarget: HTMLInputElement }) => app.set({ [name]: event.currentTarget.value })
+function FreeControl({
+  lesson,
+  name,
+  setting: { label, doc, slider },
+}: {
+  lesson: Lesson
+  name: string
+  setting: Setting
+}) {
+  const value = lesson.settings.value[name]
+  const set = (event: { currentTarget: HTMLInputElement }) => lesson.set({ [name]: event.currentTarget.value })
   return (
     <Labelled label={label} doc={doc}>
       {slider ? (
@@ -165,29 +202,30 @@ function FreeControl({ app, name, setting: { label, doc, slider } }: { app: App;
   )
 }
 
-export function ShiftPad({ app, names }: { app: App; names: (keyof typeof ARROWS)[] }) {
-  const step = (name: string, by: number) => ({ [name]: String(Number(app.settings.value[name]) + by) })
+export function ShiftPad({ lesson, names }: { lesson: Lesson; names: (keyof typeof PAD)[] }) {
+  const step = (name: string, by: number) => ({ [name]: String(Number(lesson.settings.value[name]) + by) })
   const steps = (of: typeof names) =>
-    of.flatMap((name) => ARROWS[name].map(({ by }) => step(name, by))).filter((each) => app.source.offers(each))
+    of.flatMap((name) => PAD[name].map(({ by }) => step(name, by))).filter((each) => lesson.source.offers(each))
   const movable = names.filter((name) => steps([name]).length)
   const amounts = names.map((name) => {
-    const pixels = Number(app.settings.value[name])
-    const [back, on] = ARROWS[name]
+    const pixels = Number(lesson.settings.value[name])
+    const [back, on] = PAD[name]
     return `${Math.abs(pixels)} ${pixels < 0 ? back.way : on.way}`
   })
+  if (!names.length) return null
   return (
     <Labelled label="Shift" doc="Move the picture, a pixel a press.">
       <div class="shift">
         {movable.length > 0 && (
-          <div class="segments" {...aiming(app, () => steps(names))}>
+          <div class="segments" {...aiming(lesson, () => steps(names))}>
             {movable.flatMap((name) =>
-              ARROWS[name].map(({ way, by, path }) => (
+              PAD[name].map(({ way, by, path }) => (
                 <button
                   type="button"
                   key={way}
                   aria-label={`Shift ${way}`}
-                  aria-disabled={!app.source.offers(step(name, by))}
-                  onClick={() => app.source.offers(step(name, by)) && app.set(step(name, by))}
+                  aria-disabled={!lesson.source.offers(step(name, by))}
+                  onClick={() => lesson.source.offers(step(name, by)) && lesson.set(step(name, by))}
                 >
                   <Icon path={path} />
                 </button>
@@ -201,33 +239,24 @@ export function ShiftPad({ app, names }: { app: App; names: (keyof typeof ARROWS
   )
 }
 
-export function Choice({ app, settings, children }: { app: App; settings: Settings; children: ComponentChildren }) {
+export function Choice({
+  lesson,
+  settings,
+  children,
+}: {
+  lesson: Lesson
+  settings: Settings
+  children: ComponentChildren
+}) {
   // A table has hundreds of these, and a change concerns two of them.
   const key = JSON.stringify(settings)
-  const pressed = useMemo(() => computed(() => agree(settings, app.settings.value)), [key]).value
-  const offered = useMemo(() => computed(() => app.source.offers(settings)), [key]).value
+  const pressed = useMemo(() => computed(() => agree(settings, lesson.settings.value)), [key]).value
+  const offered = useMemo(() => computed(() => lesson.source.offers(settings)), [key]).value
   if (!offered) return <span class="choice">{children}</span>
   return (
-    <button type="button" class="choice" aria-pressed={pressed} onClick={() => app.set(settings)}>
+    <button type="button" class="choice" aria-pressed={pressed} onClick={() => lesson.set(settings)}>
       {children}
     </button>
-  )
-}
-
-export function More({ app, children }: { app: App; children: ComponentChildren }) {
-  const toggle = () => {
-    app.unfolded.value = !app.unfolded.value
-    app.brush.value = null // a brush that cannot be seen would paint by surprise
-  }
-  return (
-    <div class="more">
-      <button type="button" class="action" aria-expanded={app.unfolded.value} onClick={toggle}>
-        More
-      </button>
-      <div class="drawer" hidden={!app.unfolded.value}>
-        {children}
-      </div>
-    </div>
   )
 }
 

@@ -1,18 +1,30 @@
 // What went wrong, and what is under way.
 
+import { useLayoutEffect } from "preact/hooks"
 import type { App } from "../app.ts"
+import type { Lesson } from "../lesson.ts"
 import { uncarried } from "../work/address.ts"
 import { SnapshotButton } from "./share.tsx"
+import { useSize } from "./size.ts"
 
 export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
-  const { live } = app
-  const notices = Object.values(app.frame.value?.scenes ?? {}).flatMap((scene) => scene.notice ?? [])
-  const slow = live?.slow.value && "The server is slow to answer…"
-  const statuses = [live?.transfers.uploading.value, live?.transfers.exporting.value, slow].filter(Boolean)
+  const lessons = [...app.lessons.values()]
+  const lives = lessons.flatMap(({ live }) => live ?? [])
+  const notices = lessons.flatMap(({ problems, frame }) => [
+    ...Object.values(problems.value),
+    ...Object.values(frame.value?.scenes ?? {}).map((scene) => scene.notice),
+  ])
+  const slow = lives.some(({ slow }) => slow.value) && "The server is slow to answer…"
+  const statuses = [
+    ...lives.flatMap(({ transfers }) => [transfers.uploading.value, transfers.exporting.value]),
+    slow,
+  ].filter(Boolean)
+  const [ref, , height] = useSize<HTMLDivElement>()
+  useLayoutEffect(() => ref.current?.parentElement?.style.setProperty("--notices", `${height}px`), [height])
   return (
     <>
-      <div class="notices" role="alert">
-        {live?.lost.value && (
+      <div class="notices" role="alert" ref={ref}>
+        {lives.some(({ lost }) => lost.value) && (
           <p class="notice problem">
             The connection to the server was lost. Your work is kept and pointing still works.{" "}
             {app.setup.owner && "Changes will show once the server is back. "}
@@ -21,7 +33,7 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
             </button>
           </p>
         )}
-        {[...Object.values(app.problems.value), ...notices].map((problem) => (
+        {[...new Set([app.mistake.value, ...notices])].filter(Boolean).map((problem) => (
           <p class="notice problem">{problem}</p>
         ))}
       </div>
@@ -34,13 +46,14 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
   )
 }
 
-export function LinkNotice({ app }: { app: App }) {
-  const lacking = app.setup.owner && app.live && uncarried(app.frame.value?.settings ?? {}, app.source.base)
+export function LinkNotice({ lesson }: { lesson: Lesson }) {
+  const { app, live, frame, source } = lesson
+  const lacking = app.setup.owner && live && uncarried(frame.value?.settings ?? {}, source.base)
   if (!lacking) return null
   return (
     <p class="notice row">
       {`The link cannot carry ${lacking}.`}
-      <SnapshotButton app={app} label="Save a snapshot instead" />
+      <SnapshotButton app={app} />
     </p>
   )
 }

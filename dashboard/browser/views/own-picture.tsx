@@ -1,6 +1,7 @@
 // Bringing a picture: as a file, as numbers, or with a brush.
 
-import type { App } from "../app.ts"
+import type { Figure } from "../figure.ts"
+import type { Lesson } from "../lesson.ts"
 import type { Shape } from "../trace/cells.ts"
 import { painted, undone } from "../work/things.ts"
 import { Labelled } from "./controls.tsx"
@@ -9,48 +10,52 @@ import { FileButton } from "./editor.tsx"
 const BRUSHES = { Off: null, Black: 0, Grey: 0.5, White: 1 }
 const EXAMPLE = "0 0 9 1 4 0\n0 0 9 1 4 0\n0 5 0 0 7 0\n0 5 0 0 7 0"
 
-export function canPaint(app: App): boolean {
-  const picture = app.frame.value?.scenes.maps.maps.original
-  return Boolean(app.live && picture?.values && Math.max(...picture.shape) <= app.page.painted_side)
+export function canPaint({ lesson, scene }: Figure): boolean {
+  const picture = scene.value.maps.original
+  return Boolean(lesson.live && picture?.values && Math.max(...picture.shape) <= lesson.app.rules.painted_side)
 }
 
-export function paint(app: App, grid: Shape, cells: number[], fresh: boolean): void {
-  const stroke = { grid, cells, shade: app.brush.value ?? 0 }
-  app.set({ image: "own" }, { things: painted(app.work.wanted.value, app.settings.value.image, stroke, fresh) })
+export function paint(lesson: Lesson, grid: Shape, cells: number[], fresh: boolean): void {
+  const stroke = { grid, cells, shade: lesson.brush.value ?? 0 }
+  lesson.set(
+    { image: "own" },
+    { things: painted(lesson.work.wanted.value, lesson.settings.value.image, stroke, fresh) },
+  )
 }
 
-export function OwnPicture({ app }: { app: App }) {
-  const { work } = app
-  if (!app.live) return null
+export function OwnPicture({ figure }: { figure: Figure }) {
+  const { lesson } = figure
+  const { work } = lesson
+  if (!lesson.live) return null
   const numbers = work.drafts.value.table ?? ""
-  const canUndo = app.settings.value.image === "own" && Boolean(work.wanted.value.pictures?.at(-1)?.strokes.length)
+  const canUndo = lesson.settings.value.image === "own" && Boolean(work.wanted.value.pictures?.at(-1)?.strokes.length)
   const undo = () => {
     const [things, image] = undone(work.wanted.value)
-    app.set({ image }, { things })
+    lesson.set({ image }, { things })
   }
   const paste = (event: Event) => {
     event.preventDefault()
-    app.upload("picture", new File([numbers], "Pasted table"))
+    lesson.upload("picture", new File([numbers], "Pasted table"))
   }
   return (
     <div class="own">
       <Labelled label="Paint on the original" doc="Drag, or press Enter on a pixel.">
         <div class="row">
-          <div class="segments" hidden={!canPaint(app)}>
+          <div class="segments" hidden={!canPaint(figure)}>
             {Object.entries(BRUSHES).map(([label, shade]) => (
               <button
                 type="button"
                 key={label}
-                aria-pressed={app.brush.value === shade}
+                aria-pressed={lesson.brush.value === shade}
                 onClick={() => {
-                  app.brush.value = shade
+                  lesson.brush.value = shade
                 }}
               >
                 {label}
               </button>
             ))}
           </div>
-          {!canPaint(app) && <span class="plain">{`Up to ${app.page.painted_side} px only`}</span>}
+          {!canPaint(figure) && <span class="plain">{`Up to ${lesson.app.rules.painted_side} px only`}</span>}
           <button type="button" class="action" aria-disabled={!canUndo} onClick={() => canUndo && undo()}>
             Undo
           </button>
@@ -69,7 +74,7 @@ export function OwnPicture({ app }: { app: App }) {
           />
         </label>
         <div class="row">
-          <FileButton app={app} kind="picture" label="Upload a picture" />
+          <FileButton lesson={lesson} kind="picture" label="Upload a picture" />
           <button type="submit" class="action">
             Use these numbers
           </button>

@@ -1,26 +1,56 @@
 // A flat map that answers to pointer, finger and keys.
 
 import { useComputed } from "@preact/signals"
-import { useCallback, useMemo, useRef } from "preact/hooks"
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
-import { ARROWS, between, cellAt, clamp, indexOf } from "../trace/cells.ts"
-import type { Cell } from "../types"
+import { ARROWS, between, cellAt, indexOf, nudged } from "../trace/cells.ts"
+import type { Cell, MapData } from "../types"
+import { useDrag } from "./drag.ts"
 import { canPaint, paint } from "./own-picture.tsx"
-import { Overlay, Print } from "./sheet.tsx"
+import { Picked, Print, Unfilled } from "./print.tsx"
+import { Overlay, paddedSide } from "./sheet.tsx"
+import { Rows } from "./stack.tsx"
 
 type Pointing = MouseEvent & { currentTarget: HTMLElement }
 
+/** Panel draws only the plots that are in place at the start, so a map that a state lacks keeps its place, unseen. */
+const ABSENT: MapData = {
+  label: "",
+  scale: ["blank", 0, 1],
+  shape: [1, 1],
+  side: "original",
+  node: -1,
+  decimals: 0,
+  room: 0,
+}
+
 export function Pane({ figure, name }: { figure: Figure; name: string }) {
-  const { app } = figure
-  const map = useComputed(() => figure.scene.value.maps[name]).value
-  const painting = useComputed(() => name === "original" && app.brush.value !== null && canPaint(app)).value
+  const { lesson, quiz } = figure
+  const { plots, rules } = lesson.app
+  const map = useComputed(() => figure.scene.value.maps[name] ?? ABSENT).value
+  const question = quiz.veiled.value
+  const painting =
+    useComputed(() => name === "original" && lesson.brush.value !== null && canPaint(figure)).value && !question
   const [rows, cols] = map.shape
+  const hidden = question?.hidden.includes(name)
+  const sizeless = hidden && question?.hides_sizes
+  const drag = useDrag(figure, map)
+  /** Where the keys have got to, while a question's cells are being picked. */
+  const [cursor, setCursor] = useState<Cell | null>(null)
   /** Where the stroke that is being painted has got to. */
   const nib = useRef<Cell | null>(null)
+  const picture = useRef<HTMLElement | null>(null)
   const host = useCallback(
-    (element: HTMLElement | null) => void (element && app.plots.place(name, element)),
-    [app, name],
+    (element: HTMLElement | null) => {
+      picture.current = element
+      if (element) plots.place(lesson.index, name, element)
+    },
+    [lesson, name],
   )
+  useLayoutEffect(() => {
+    const duration = figure.film.animation.peek()?.name === "right" && drag.draggable ? figure.film.glideMs : 0
+    if (duration) picture.current?.animate({ translate: [`${-100 / cols}%`, "0"] }, { duration, easing: "ease-in-out" })
+  }, [map.values])
 
   const under = ({ clientX, clientY, currentTarget }: Pointing) => {
     const { left, top, width, height } = currentTarget.getBoundingClientRect()
@@ -28,12 +58,16 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
   }
   const paintTo = (cell: Cell, from: Cell | null) => {
     const cells = between(from ?? cell, cell).map((each) => indexOf(each, map))
-    paint(app, map.shape, [...new Set(cells)], !from)
+    paint(lesson, map.shape, [...new Set(cells)], !from)
+  }
+  const choose = (cell: Cell) => {
+    if (!question) figure.pin(cell)
+    else if (question.pane === name) quiz.toggle(indexOf(cell, map))
   }
   // A brush never moves the trace, so that the traced unit can be watched while its pixels change.
   const move = (event: Pointing & PointerEvent) => {
     const cell = under(event)
-    if (!painting) return event.pointerType === "touch" || figure.hover(cell)
+    if (!painting) return drag.pull(event) || event.pointerType === "touch" || figure.hover(cell)
     const from = event.type === "pointermove" ? nib.current : null
     nib.current = event.buttons & 1 ? cell : null
     if (nib.current && (from?.row !== cell.row || from.col !== cell.col)) paintTo(cell, from)
@@ -44,51 +78,64 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
   }
   const press = (event: KeyboardEvent) => {
     const step = ARROWS[event.key]
-    const here = figure.nearestIn(name)
-    if (step) {
-      figure.pin({
-        pane: name,
-        row: clamp(here.row + step[0], 0, rows - 1),
-        col: clamp(here.col + step[1], 0, cols - 1),
-      })
-    } else if (event.key === "Enter" || event.key === " ") {
+    const here = question ? nudged(cursor ?? { pane: name, row: 0, col: 0 }, [0, 0], map) : figure.nearestIn(name)
+    if (step) (question ? setCursor : choose)(nudged(here, step, map))
+    else if (event.key === "Enter" || event.key === " ") {
       if (painting) paintTo(here, null)
-      else figure.pin(here)
+      else choose(here)
     } else if (event.key === "Escape" && figure.pinned.value) figure.pin(null)
     else return
     event.preventDefault()
   }
 
+  const [top, left, bottom, right] = map.ring ?? [0, 0, 0, 0]
+  const offset = `${(50 * (left - right)) / cols}% ${(50 * (top - bottom)) / rows}%`
+  const kinds = {
+    cells: true,
+    painting,
+    draggable: drag.draggable && !question,
+    hidden,
+    picking: question?.pane === name,
+  }
+  const keys = question ? "Arrow keys move, and Enter picks a cell." : "Arrow keys move the traced cell."
   return (
-    <div class={rows === 1 && cols > 1 ? "pane line" : "pane"}>
+    <div class={rows === 1 && cols > 1 ? "pane line" : "pane"} hidden={map === ABSENT}>
       <p class="caption">
         {map.label}
-        <small>{` ${rows}×${cols}`}</small>
+        {!sizeless && <small>{` ${rows}×${cols}`}</small>}
       </p>
-      <div class="room">
+      <div class={sizeless ? "room unknown" : "room"}>
         <div
-          class={painting ? "cells painting" : "cells"}
-          style={`--aspect:${cols / rows}`}
-          data-pane={name}
+          class={Object.entries(kinds)
+            .flatMap(([kind, holds]) => (holds ? kind : []))
+            .join(" ")}
+          style={`--aspect:${cols / rows};width:${(100 * cols) / paddedSide(map)}%;translate:${offset}`}
+          data-pane={map === ABSENT ? undefined : name}
           role="application"
           aria-roledescription="map"
-          aria-label={`${map.label}, ${rows} by ${cols}. Arrow keys move the traced cell.`}
+          aria-label={`${map.label}, ${rows} by ${cols}. ${keys}`}
           // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the arrow keys
           tabIndex={0}
           onPointerMove={move}
-          onPointerDown={(event) => painting && move(event)}
+          onPointerDown={(event) => (painting ? move(event) : drag.grab(event))}
+          onLostPointerCapture={drag.drop}
           onPointerLeave={leave}
-          onClick={(event) => painting || figure.pin(under(event))}
+          onClick={(event) => painting || drag.wasDragged() || choose(under(event))}
           onKeyDown={press}
+          onBlur={() => setCursor(null)}
         >
-          <div class="picture" inert ref={host} />
-          <Overlay figure={figure} map={map} />
-          {useMemo(
-            () => (
-              <Print page={app.page} map={map} />
-            ),
-            [app, map],
+          <div class="window" inert>
+            <div class="picture" ref={host} />
+          </div>
+          {drag.ghost && (
+            <div class="ghost-picture" data-mark="before">
+              <Rows rules={rules} map={drag.ghost} first={0} count={drag.ghost.shape[0]} />
+            </div>
           )}
+          {map !== ABSENT && <Overlay figure={figure} map={map} />}
+          {useMemo(() => !hidden && <Print rules={rules} map={map} />, [rules, map, hidden])}
+          <Unfilled figure={figure} map={map} />
+          <Picked figure={figure} name={name} map={map} cursor={question?.pane === name ? cursor : null} />
         </div>
       </div>
     </div>

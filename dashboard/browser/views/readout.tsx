@@ -1,21 +1,16 @@
-// The traced cell in words and numbers. Every result is looked up; only a tap times its weight is worked out here.
+// The traced cell in words and numbers, all of them looked up.
 
 import { useComputed } from "@preact/signals"
 import type { Figure } from "../figure.ts"
-import { indexOf, type Place, twinOf } from "../trace/cells.ts"
-import { type Reading, windowOf } from "../trace/follow.ts"
+import { indexOf, nudged, twinOf } from "../trace/cells.ts"
 import type { Trace } from "../trace/lighting.ts"
-import type { Lookup, MapData, Tree } from "../types"
-import { counted, rounded, spelled } from "../words.ts"
+import type { Lookup, Tree } from "../types"
+import { counted, rounded } from "../words.ts"
+import { arithmetic, placeOf, shownAt, valueAt } from "./arithmetic.tsx"
+import { Icon, PAD } from "./controls.tsx"
 import { drawn } from "./tree.tsx"
 
-const MOST_TAPS = 121
 const REACHES: Tree = ["span", {}, ["It reaches ", { type: "Lookup", fact: "readers", opening: "" }, "."]]
-
-const placeOf = ({ row, col }: Place) => `row ${row}, column ${col}`
-const valueAt = (map: MapData, place: Place) => map.values?.[indexOf(place, map)] ?? Number.NaN
-const shownAt = (map: MapData, place: Place) => spelled(valueAt(map, place), map.scale[0] === "signed")
-const readoutName = ({ app, name }: Figure, kind: string) => (name === app.mainFigure ? kind : `${name}-${kind}`)
 
 function traceOf(figure: Figure): Trace | undefined {
   const cell = figure.cell.value
@@ -49,25 +44,63 @@ export function Card({ figure, name }: { figure: Figure; name: string }) {
 export function Summary({ figure }: { figure: Figure }) {
   const tree = useComputed(() => traceOf(figure)?.map.summary ?? figure.scene.value.summary).value
   return (
-    <div class="summary-readout" data-readout={readoutName(figure, "summary")} role="status">
-      {drawn(tree, figure)}
+    <div class="summary-readout" data-readout="summary" role="status">
+      {figure.quiz.veiled.value ? (
+        <span class="fine">The result is hidden until you check your answer.</span>
+      ) : (
+        drawn(tree, figure)
+      )}
     </div>
   )
 }
 
 export function UnitReadout({ figure }: { figure: Figure }) {
-  const pinned = useComputed(() => Boolean(figure.pinned.value)).value
+  const pinned = useComputed(() => Boolean(figure.pinned.value) && !figure.quiz.veiled.value).value
+  const nudge = (step: [number, number]) => {
+    const cell = figure.cell.value
+    if (cell) figure.pin(nudged(cell, step, figure.scene.value.maps[cell.pane]))
+  }
   return (
-    <div>
-      <div class="unit-readout" data-readout={readoutName(figure, "unit")} role="status">
+    <div class="traced-unit">
+      <div class="unit-readout" data-readout="unit" role="status" aria-busy={figure.film.playing.value}>
         <Traced figure={figure} />
       </div>
-      {pinned && (
-        <button type="button" class="unpin" title="Escape" onClick={() => figure.pin(null)}>
-          Unpin
-        </button>
-      )}
+      <div class="row telling">
+        <div class="segments nudge">
+          {Object.entries(PAD).flatMap(([axis, ways]) =>
+            ways.map(({ way, by, path }) => (
+              <button
+                type="button"
+                key={way}
+                aria-label={`Trace ${way}`}
+                onClick={() => nudge(axis === "down" ? [by, 0] : [0, by])}
+              >
+                <Icon path={path} />
+              </button>
+            )),
+          )}
+        </div>
+        <span class="fine nudge">Move the trace</span>
+        {pinned && (
+          <button type="button" class="unpin" title="Escape" onClick={() => figure.pin(null)}>
+            Unpin
+          </button>
+        )}
+      </div>
     </div>
+  )
+}
+
+export function ScaleKey({ figure, map }: { figure: Figure; map: string }) {
+  const [colours, low, high] = useComputed(() => figure.scene.value.maps[map].scale).value
+  const shades = figure.lesson.app.rules.scales[colours].filter((_, i) => i % 32 === 0 || i === 254)
+  if (figure.quiz.veiled.value?.hidden.includes(map)) return null
+  return (
+    <span class="scale">
+      {rounded(low, 3)}
+      <i style={`background:linear-gradient(90deg,${shades})`} />
+      {rounded(high, Number.isInteger(high) ? 12 : 3)}
+    </span>
   )
 }
 
@@ -86,61 +119,6 @@ function Traced({ figure }: { figure: Figure }) {
         <strong class="traced">{named && `${map.label}, ${placeOf(trace)}${value}.`}</strong> {drawn(note, figure)}
       </p>
       <div class="sums">{[shifted, original].map((each) => each && arithmetic(figure, each, trace))}</div>
-    </div>
-  )
-}
-
-function arithmetic(figure: Figure, trace: Trace, pointed: Trace) {
-  const { graph, maps } = figure.scene.value
-  const node = graph?.nodes[trace.map.node]
-  if (!node?.operation || (node.axes && node.axes[0].count * node.axes[1].count > MOST_TAPS)) return null
-  const inputs = node.inputs.map((i) =>
-    Object.values(maps).find((map) => map.side === trace.map.side && map.node === i),
-  )
-  const windows = inputs.flatMap((map) => (map?.values ? [windowOf(node, trace, map.values, map.shape[1])] : []))
-  if (windows.length < inputs.length) return null
-
-  const { name, weights } = node.operation
-  const across = windows[0][0].length
-  const winner = trace.map.winners?.[indexOf(trace, trace.map)]
-  const styleOf = ({ index }: Reading) => (index < 0 ? "padding" : index === winner ? "read won" : "read")
-  const grid = (label: string, texts: (string | null)[], styles: string[] = []) => (
-    <div class="grid" style={`--across:${across}`}>
-      <span class="unseen">{` ${label}: `}</span>
-      {texts.map((text, i) => (
-        <span class={styles[i]}>{`${text ?? "·"} `}</span>
-      ))}
-    </div>
-  )
-  const sign = (text: string) => <span class="sign">{text}</span>
-  const read = (taps: Reading[]) =>
-    grid(
-      "reads",
-      taps.map(({ value }) => (value === null ? null : spelled(value))),
-      taps.map(styleOf),
-    )
-  const product = ({ value }: Reading, i: number) =>
-    value === null || !weights ? null : rounded(value * weights[i], 6)
-  const elsewhere = trace.row !== pointed.row || trace.col !== pointed.col ? `, ${placeOf(trace)}` : ""
-  return (
-    <div class={`sum${across > 3 ? " wide" : ""}${trace === pointed ? "" : " twin"}`}>
-      <p class="caption">{trace.map.label + elsewhere + (inputs[0]?.node ? `, from ${inputs[0].label}` : "")}</p>
-      <div class="working">
-        {windows.map((window, i) => [i > 0 && sign("+"), read(window.flat())])}
-        {weights && [
-          sign("×"),
-          grid(
-            "weights",
-            Array.from(weights, (weight) => rounded(weight, 6)),
-          ),
-          sign("="),
-          grid("products", windows[0].flat().map(product)),
-        ]}
-        <p class="result">
-          <small>{` ${name} = `}</small>
-          <strong>{shownAt(trace.map, trace)}</strong>
-        </p>
-      </div>
     </div>
   )
 }

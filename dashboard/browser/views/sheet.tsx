@@ -1,24 +1,31 @@
-// What lies over one map's picture: the grid, the marks, the highlight and the printed values.
+// What lies over one map's picture: the grid, the ring of padding, the marks and the highlight.
 
 import type { ComponentChildren } from "preact"
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks"
 import type { Figure } from "../figure.ts"
-import type { MapData, Page } from "../types"
-import { spelled } from "../words.ts"
-import { isDark, tinted } from "./colours.ts"
+import type { Place } from "../trace/cells.ts"
+import type { MapData } from "../types"
+import { tinted } from "./colours.ts"
 import { box, filled, lattice, marked, outline, ring, slash, square } from "./shapes.ts"
 
 const LATTICE_SIDE = 64
 /** On finer maps a cell is thinner than its outline, so only the box around them is drawn. */
 const OUTLINED_SIDE = 96
-const PRINTED_SIDE = 16
+const LETTERED_SIDE = 16
+/** Steps in the shading of a change. */
+const SHADES = 12
 
 interface Props {
   figure: Figure
   map: MapData
 }
 
-function Cells({ map, kind, children }: { map: MapData; kind: string; children: ComponentChildren }) {
+/** How many cells a map's pane has room for, along each side. */
+export function paddedSide({ shape, ring: [top, left, bottom, right] = [0, 0, 0, 0, ""], room }: MapData): number {
+  return Math.max(shape[0] + top + bottom, shape[1] + left + right, room)
+}
+
+export function Cells({ map, kind, children }: { map: MapData; kind: string; children: ComponentChildren }) {
   return (
     <svg class={kind} viewBox={`0 0 ${map.shape[1]} ${map.shape[0]}`} preserveAspectRatio="none" aria-hidden="true">
       {children}
@@ -36,15 +43,64 @@ function stroked(kind: string, d?: string | false) {
   ) : null
 }
 
+function Padding({ map }: { map: MapData }) {
+  if (!map.ring) return null
+  const [[height, width], [top, left, bottom, right, text]] = [map.shape, map.ring]
+  const outer = box(-left, -top, width + right, height + bottom)
+  const cells: Place[] = []
+  for (let row = -top; row < height + bottom && Math.max(height, width) <= LETTERED_SIDE; row++) {
+    for (let col = -left; col < width + right; col++) {
+      if (row < 0 || col < 0 || row >= height || col >= width) cells.push({ row, col })
+    }
+  }
+  return (
+    <g class="ring">
+      <path class="band" d={outer + box(0, 0, width, height)} />
+      <path class="lattice" d={cells.map(({ row, col }) => square(row, col)).join("")} />
+      <path class="rim" d={outer} data-mark="ring" />
+      {cells.map(({ row, col }) => (
+        <text x={col + 0.5} y={row + 0.5}>
+          {text}
+        </text>
+      ))}
+    </g>
+  )
+}
+
 function Still({ map }: { map: MapData }) {
   const [, width] = map.shape
+  const shades = map.change?.map((size) => Math.ceil(SHADES * Math.min(size, 1)))
   return (
     <Cells map={map} kind="still">
+      <Padding map={map} />
       {Math.max(...map.shape) <= LATTICE_SIDE && <path class="lattice" d={lattice(map.shape)} />}
-      {stroked("new", marked(map.new, width, slash))}
+      <g class="telling">
+        {[...new Set(shades)].filter(Boolean).map((shade) => (
+          <path
+            class="change"
+            data-mark="change"
+            fill-opacity={(0.85 * shade) / SHADES}
+            d={marked(
+              shades?.map((each) => Number(each === shade)),
+              width,
+              square,
+            )}
+          />
+        ))}
+        {stroked("struck", marked(map.struck, width, slash))}
+        {stroked("box", map.box && box(...map.box))}
+      </g>
+    </Cells>
+  )
+}
+
+/** Above the highlight and inside their cells, so that none is ever hidden. */
+function Changed({ map }: { map: MapData }) {
+  return (
+    <Cells map={map} kind={map.change ? "still telling shaded" : "still telling"}>
       {stroked(
         "changed",
-        marked(map.changed, width, (row, col) => square(row, col, 0.07)),
+        marked(map.changed, map.shape[1], (row, col) => square(row, col, 0.13)),
       )}
     </Cells>
   )
@@ -52,7 +108,17 @@ function Still({ map }: { map: MapData }) {
 
 /** This map's share of the trace. */
 export function Overlay({ figure, map }: Props) {
-  const { unit, region, role = "field", shade = false, span, winner = -1, ghost } = figure.lighting(map)
+  const {
+    unit,
+    region,
+    role = "field",
+    shade = false,
+    span,
+    winner = -1,
+    ghost,
+    padding,
+    corner,
+  } = figure.lighting(map)
   const [height, width] = map.shape
   const fine = Math.max(height, width) > OUTLINED_SIDE
   const washed = (shade || fine) && region?.lit.box ? region : undefined
@@ -62,8 +128,17 @@ export function Overlay({ figure, map }: Props) {
     const pen = washed && wash.current?.getContext("2d")
     if (!pen) return
     pen.clearRect(0, 0, width, height)
-    pen.putImageData(tinted(washed, figure.app.page.washes[role], shade), washed.left, washed.top)
+    pen.putImageData(tinted(washed, figure.lesson.app.rules.washes[role], shade), washed.left, washed.top)
   })
+  const moving = useRef<HTMLDivElement>(null)
+  const last = useRef(corner)
+  useLayoutEffect(() => {
+    const [from, duration] = [last.current, figure.film.cell.peek() ? figure.film.glideMs : 0]
+    last.current = corner
+    if (!duration || !from || !corner) return
+    const back = `${(100 * (from.col - corner.col)) / width}% ${(100 * (from.row - corner.row)) / height}%`
+    moving.current?.animate({ translate: [back, "0"] }, { duration, easing: "ease-in-out" })
+  }, [corner?.row, corner?.col])
   return (
     <>
       <canvas class="wash" ref={wash} width={width} height={height} hidden={!washed} />
@@ -73,37 +148,24 @@ export function Overlay({ figure, map }: Props) {
         ),
         [map],
       )}
-      <Cells map={map} kind="marks">
-        {region && !washed && <path class={`fill ${role}`} d={filled(region)} />}
-        {stroked("span", span && box(span[0] - clear, span[1] - clear, span[2] + clear, span[3] + clear))}
-        {stroked("ghost", outline(ghost, fine))}
-        {stroked(role, !(fine && shade) && outline(region, fine))}
-        {stroked("winner", winner >= 0 && ring(Math.floor(winner / width), winner % width))}
-        {stroked("unit", unit && square(unit.row, unit.col))}
-      </Cells>
-    </>
-  )
-}
-
-/** Values, where they fit their cells. A map that is mostly zeros prints only the rest. */
-export function Print({ page, map }: { page: Page; map: MapData }) {
-  const [height, width] = map.shape
-  const side = Math.max(height, width)
-  if (!map.values || side > PRINTED_SIDE) return null
-  const values = [...map.values]
-  const texts = map.captions ?? values.map((value) => spelled(Number(value.toFixed(2))).replace(/^(−?)0\./, "$1."))
-  const longest = Math.max(...texts.map((text) => text.length))
-  const size = Math.min(longest > 1 || map.captions ? 0.42 : 0.64, 1.3 / longest)
-  if (size / side < 0.036) return null
-  const sparse = !map.captions && side > 6 && values.filter(Boolean).length < values.length / 4
-  const style = `grid-template:repeat(${height},1fr)/repeat(${width},1fr);font-size:min(${(100 * size) / width}cqw,16px)`
-  return (
-    <div class="print" aria-hidden="true">
-      <div style={style}>
-        {values.map((value, i) => (
-          <span class={isDark(page, map, value) ? "on-dark" : undefined}>{sparse && !value ? "" : texts[i]}</span>
-        ))}
+      <div
+        class="moving"
+        ref={moving}
+        style={`--spill:${-7 - (100 * Math.max(0, ...(map.ring?.slice(0, 4).map(Number) ?? []))) / Math.min(height, width)}%`}
+      >
+        <Cells map={map} kind="marks">
+          {padding && (
+            <path class="on-padding" data-mark="padding" d={padding.map(({ row, col }) => square(row, col)).join("")} />
+          )}
+          {region && !washed && <path class={`fill ${role}`} d={filled(region)} />}
+          {stroked("span", span && box(span[0] - clear, span[1] - clear, span[2] + clear, span[3] + clear))}
+          {stroked("ghost", outline(ghost, fine))}
+          {stroked(role, !(fine && shade) && outline(region, fine))}
+          {stroked("winner", winner >= 0 && ring(Math.floor(winner / width), winner % width))}
+          {stroked("unit", unit && square(unit.row, unit.col))}
+        </Cells>
       </div>
-    </div>
+      {useMemo(() => map.changed && <Changed map={map} />, [map])}
+    </>
   )
 }

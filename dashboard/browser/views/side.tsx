@@ -4,7 +4,7 @@ import type { Figure } from "../figure.ts"
 import { clamp } from "../trace/cells.ts"
 import { tapsOf } from "../trace/follow.ts"
 import { cutRow, type Trace } from "../trace/lighting.ts"
-import type { MapData, Scene, Taps } from "../types"
+import type { Cell, MapData, Scene, Taps } from "../types"
 import { box, type Point, polyline } from "./shapes.ts"
 import { useSize } from "./size.ts"
 import { Rows } from "./stack.tsx"
@@ -14,6 +14,7 @@ const MOST_LINES = 300
 const RULED_CELLS = 32
 
 interface Strip {
+  name: string
   map: MapData
   taps?: Taps
   row: number
@@ -31,20 +32,30 @@ export function SideView({ figure }: { figure: Figure }) {
   const [ref, width, height] = useSize<HTMLDivElement>()
   const trace = figure.traces.value.original
   const strips = width ? layOut(figure.scene.value, trace, width, height) : []
+  const under = ({ offsetX, offsetY }: MouseEvent): Cell | null => {
+    const away = ({ top, bottom }: Strip) => Math.abs((top + bottom) / 2 - offsetY)
+    const [strip] = strips.toSorted((a, b) => away(a) - away(b))
+    const col = strip && Math.floor((offsetX - strip.x(0)) / ((strip.x(strip.across) - strip.x(0)) / strip.across))
+    return col >= 0 && col < strip.across && away(strip) < 20 ? { pane: strip.name, row: strip.row, col } : null
+  }
   return (
-    <div>
+    <div class="beside telling">
       <p class="caption">From the side</p>
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: the flat maps take the keys */}
       <div
         class="side"
         ref={ref}
         data-view="side"
         role="img"
         aria-label="One row of each map, with lines from the taps to their units."
+        onPointerMove={(event) => event.pointerType === "touch" || figure.hover(under(event))}
+        onPointerLeave={() => figure.hover(null)}
+        onClick={(event) => under(event) && figure.pin(under(event))}
       >
         <div class="strips">
           {strips.map(({ map, row, x, across, top, bottom }) => {
             const style = `left:${x(0)}px;top:${top}px;width:${x(across) - x(0)}px;height:${bottom - top}px`
-            return <Rows page={figure.app.page} map={map} first={row} count={1} style={style} />
+            return <Rows rules={figure.lesson.app.rules} map={map} first={row} count={1} style={style} />
           })}
         </div>
         <svg class="lines" aria-hidden="true">
@@ -52,6 +63,11 @@ export function SideView({ figure }: { figure: Figure }) {
             <path key={kind} class={kind} d={d} data-mark={kind} />
           ))}
         </svg>
+        {strips.map(({ map, top, bottom }) => (
+          <span class="name" style={`top:${(top + bottom) / 2}px`}>
+            {map.short ?? map.label}
+          </span>
+        ))}
       </div>
     </div>
   )
@@ -65,7 +81,11 @@ function layOut({ planes, maps }: Scene, trace: Trace | undefined, width: number
   })
   const length = (width - 6) / (1 + 2 * Math.max(0, ...overhangs))
   const left = (width - length) / 2
-  const thick = clamp(length / maps[planes[0].map].shape[1], 7, 16)
+  const thick = clamp(
+    Math.min(length / maps[planes[0].map].shape[1], height / 7 + 6),
+    7,
+    Math.max(7, height / (2.2 * planes.length)),
+  )
   return planes.map(({ map: name, taps }, i) => {
     const map = maps[name]
     const across = map.shape[1]
@@ -74,7 +94,7 @@ function layOut({ planes, maps }: Scene, trace: Trace | undefined, width: number
     const lit = [...Array(across).keys()].filter((col) => region?.has(row, col))
     const top = 3 + (height - thick - 6) * (1 - i / Math.max(planes.length - 1, 1))
     const x = (col: number) => Math.round(10 * (left + (col * length) / across)) / 10
-    return { map, taps, row, across, lit, top, bottom: top + thick, x }
+    return { name, map, taps, row, across, lit, top, bottom: top + thick, x }
   })
 }
 

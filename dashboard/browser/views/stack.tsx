@@ -4,17 +4,17 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import { ARROWS, cellAt, clamp } from "../trace/cells.ts"
 import { cutRow } from "../trace/lighting.ts"
-import type { MapData, Page, Scene } from "../types"
+import type { MapData, Rules, Scene } from "../types"
 import type { Turn } from "../work/work.ts"
 import { paintRows } from "./colours.ts"
+import { DRAG } from "./drag.ts"
+import { Unfilled } from "./print.tsx"
 import { type Point, polyline } from "./shapes.ts"
-import { Overlay } from "./sheet.tsx"
+import { Overlay, paddedSide } from "./sheet.tsx"
 import { useSize } from "./size.ts"
 
 /** In px, before the transform. */
 const SHEET_SIDE = 256
-/** How many px a press may stray and still be a click. */
-const DRAG = 4
 
 interface Sheet {
   name: string
@@ -22,31 +22,32 @@ interface Sheet {
   width: number
   height: number
   matrix: DOMMatrix
-  label: Point
+  /** The height of its middle. */
+  y: number
 }
 
 /** Fit the maps into the view. Two never overlap; more may, a little. */
 function layOut({ planes, maps }: Scene, { turn, tilt }: Turn, viewWidth: number, viewHeight: number): Sheet[] {
   const squash = Math.sin(tilt)
   const apart = planes.length > 2 ? 0.68 : 1
-  const diagonal = Math.min(viewWidth - 110, (viewHeight - 16) / (squash * (1 + (planes.length - 1) * apart)))
+  const diagonal = Math.min(viewWidth - 16, (viewHeight - 16) / (squash * (1 + (planes.length - 1) * apart)))
   const scale = Math.max(diagonal, 0) / Math.SQRT2 / SHEET_SIDE
   const reach = (viewHeight - 16 - diagonal * squash) / 2
   return planes.map(({ map: name }, i) => {
     const map = maps[name]
-    const [height, width] = map.shape.map((n) => (SHEET_SIDE * n) / Math.max(...map.shape))
+    const [height, width] = map.shape.map((n) => (SHEET_SIDE * n) / paddedSide(map))
     const y = viewHeight / 2 + (planes.length > 1 ? reach * (1 - (2 * i) / (planes.length - 1)) : 0)
     const matrix = new DOMMatrix()
-      .translate((viewWidth - 70) / 2, y)
+      .translate(viewWidth / 2, y)
       .scale(scale, scale * squash)
       .rotate((turn * 180) / Math.PI)
       .translate(-width / 2, -height / 2)
-    return { name, map, width, height, matrix, label: [viewWidth - 4, y] }
+    return { name, map, width, height, matrix, y }
   })
 }
 
 export function Stack({ figure }: { figure: Figure }) {
-  const { work } = figure.app
+  const { work } = figure.lesson
   const scene = figure.scene.value
   const [ref, width, height] = useSize<HTMLDivElement>()
   // Until it is turned by hand, a tall stack is seen from lower down.
@@ -89,41 +90,50 @@ export function Stack({ figure }: { figure: Figure }) {
   }
 
   return (
-    <div
-      class="stack"
-      ref={ref}
-      data-view="above"
-      role="application"
-      aria-label="The view from above. Drag, or use the arrow keys, to turn it."
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the arrow keys
-      tabIndex={0}
-      onPointerDown={grab}
-      onPointerMove={move}
-      onPointerUp={drop}
-      onPointerCancel={drop}
-      onPointerLeave={() => figure.hover(null)}
-      onKeyDown={press}
-    >
-      <div class="deck">
-        {sheets.map(({ name, map, width, height, matrix }) => (
-          <div
-            key={name}
-            class="cells"
-            data-plane={name}
-            style={`width:${width}px;height:${height}px;transform:${matrix}`}
-          >
-            <Rows page={figure.app.page} map={map} first={0} count={map.shape[0]} />
-            <Overlay figure={figure} map={map} />
-          </div>
+    <div class="above telling">
+      <div
+        class="stack"
+        ref={ref}
+        data-view="above"
+        role="application"
+        aria-label="The view from above. Drag, or use the arrow keys, to turn it."
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the arrow keys
+        tabIndex={0}
+        onPointerDown={grab}
+        onPointerMove={move}
+        onPointerUp={drop}
+        onPointerCancel={drop}
+        onPointerLeave={() => figure.hover(null)}
+        onKeyDown={press}
+      >
+        <div class="deck">
+          {sheets.map(({ name, map, width, height, matrix }) => (
+            <div
+              key={name}
+              class="cells"
+              data-plane={name}
+              style={`width:${width}px;height:${height}px;transform:${matrix}`}
+            >
+              <Rows rules={figure.lesson.app.rules} map={map} first={0} count={map.shape[0]} />
+              <Overlay figure={figure} map={map} />
+              <Unfilled figure={figure} map={map} />
+            </div>
+          ))}
+        </div>
+        <Lines figure={figure} sheets={sheets} />
+        {sheets.map(({ map, y }) => (
+          <span class="name" style={`top:${y}px`}>
+            {map.short ?? map.label}
+            <small>{map.shape.join("×")}</small>
+          </span>
         ))}
       </div>
-      <Lines figure={figure} sheets={sheets} />
     </div>
   )
 }
 
 interface RowsProps {
-  page: Page
+  rules: Rules
   map: MapData
   first: number
   count: number
@@ -131,10 +141,13 @@ interface RowsProps {
 }
 
 /** Some rows of a map, a pixel for each cell. */
-export function Rows({ page, map, first, count, style }: RowsProps) {
+export function Rows({ rules, map, first, count, style }: RowsProps) {
   const canvas = useRef<HTMLCanvasElement>(null)
   const look = useMemo(() => String([map.shape, map.scale]), [map])
-  useLayoutEffect(() => void (canvas.current && paintRows(canvas.current, page, map, first)), [map.values, look, first])
+  useLayoutEffect(
+    () => void (canvas.current && paintRows(canvas.current, rules, map, first)),
+    [map.values, look, first],
+  )
   return <canvas class="picture" ref={canvas} width={map.shape[1]} height={count} style={style} />
 }
 
@@ -158,16 +171,6 @@ function Lines({ figure, sheets }: { figure: Figure; sheets: Sheet[] }) {
     <svg class="lines" aria-hidden="true">
       {sheets.length > 0 && <path class="cut" d={`${polyline([...lefts, ...rights.toReversed()])}Z`} />}
       <path class="rays" d={rays.join("")} />
-      {sheets.map(({ map, label: [x, y] }) => (
-        <>
-          <text x={x} y={y}>
-            {map.short ?? map.label}
-          </text>
-          <text class="size" x={x} y={y + 15}>
-            {map.shape.join("×")}
-          </text>
-        </>
-      ))}
     </svg>
   )
 }

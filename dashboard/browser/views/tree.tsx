@@ -5,38 +5,53 @@ import { type ComponentChildren, h } from "preact"
 import { useMemo } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import type { Block, Table as TableData, Tree, Widget } from "../types"
-import { Choice, Control, Copy, More, ShiftPad } from "./controls.tsx"
+import { Chart } from "./chart.tsx"
+import { Choice, Control, Copy, ShiftPad } from "./controls.tsx"
 import { Editor, FileButton } from "./editor.tsx"
+import { Fold } from "./figure.tsx"
+import { Cue, PageLink } from "./links.tsx"
 import { OwnPicture } from "./own-picture.tsx"
 import { Pane } from "./pane.tsx"
-import { Card, Fact, Summary, UnitReadout, ValueIn } from "./readout.tsx"
+import { Play } from "./play.tsx"
+import { Practice, QuestionCard } from "./question.tsx"
+import { Card, Fact, ScaleKey, Summary, UnitReadout, ValueIn } from "./readout.tsx"
 import { SideView } from "./side.tsx"
 import { Stack } from "./stack.tsx"
 
-export function drawn(tree: Tree | undefined, figure: Figure): ComponentChildren {
+/** Only the text of a page without figures has no `figure`. */
+export function drawn(tree: Tree | undefined, figure?: Figure): ComponentChildren {
   if (!tree || typeof tree === "string") return tree
-  if (!Array.isArray(tree)) return widget(tree, figure)
+  if (!Array.isArray(tree)) {
+    if (tree.type === "PageLink") return <PageLink page={tree.page}>{allDrawn(tree.children, figure)}</PageLink>
+    return figure && widget(tree, figure)
+  }
   const [tag, attributes, children] = tree
   return h(tag, attributes, ...allDrawn(children, figure))
 }
 
-export function allDrawn(trees: Tree[], figure: Figure): ComponentChildren[] {
+export function allDrawn(trees: Tree[], figure?: Figure): ComponentChildren[] {
   return trees.map((tree) => drawn(tree, figure))
 }
 
-function widget(data: Widget, figure: Figure): ComponentChildren {
-  const { app } = figure
+function widget(data: Exclude<Widget, { type: "PageLink" }>, figure: Figure): ComponentChildren {
+  const { lesson } = figure
   switch (data.type) {
     case "Block":
       return allDrawn(data.children, figure)
     case "Table":
       return <Table figure={figure} {...data} />
     case "Pane":
-      return <Pane figure={figure} name={data.name} />
+      return figure.shows(data.name) && <Pane figure={figure} name={data.name} />
+    case "Plot":
+      return figure.shows(data.name) && <Chart figure={figure} name={data.name} />
+    case "ScaleKey":
+      return <ScaleKey figure={figure} map={data.map} />
+    case "Fold":
+      return <Fold label={data.label}>{allDrawn(data.children, figure)}</Fold>
     case "Stack":
-      return <Stack figure={figure} />
+      return figure.shows("above") && <Stack figure={figure} />
     case "SideView":
-      return <SideView figure={figure} />
+      return figure.shows("side") && <SideView figure={figure} />
     case "Summary":
       return <Summary figure={figure} />
     case "UnitReadout":
@@ -50,33 +65,42 @@ function widget(data: Widget, figure: Figure): ComponentChildren {
     case "ValueIn":
       return <ValueIn figure={figure} map={data.map} />
     case "Control":
-      return <Control app={app} {...data} />
+      return <Control figure={figure} {...data} />
     case "Editor":
-      return <Editor app={app} {...data} />
+      return <Editor figure={figure} {...data} />
     case "ShiftPad":
-      return <ShiftPad app={app} names={data.names} />
+      return <ShiftPad lesson={lesson} names={data.names.filter((name) => figure.allows(name))} />
     case "Choice":
       return (
-        <Choice app={app} settings={data.settings}>
+        <Choice lesson={lesson} settings={data.settings}>
           {allDrawn(data.children, figure)}
         </Choice>
       )
-    case "More":
-      return <More app={app}>{allDrawn(data.children, figure)}</More>
+    case "Play":
+      return <Play figure={figure} />
+    case "Cue":
+      return (
+        <Cue figure={figure} step={data.step} href={data.href}>
+          {allDrawn(data.children, figure)}
+        </Cue>
+      )
+    case "Quiz":
+      return <QuestionCard figure={figure} place={data.step} />
+    case "Practice":
+      return <Practice figure={figure} />
     case "Copy":
       return <Copy text={data.text} label={data.label} />
     case "Upload":
-      return <FileButton app={app} kind={data.kind} label={data.label} />
+      return !figure.controls && <FileButton lesson={lesson} kind={data.kind} label={data.label} />
     case "OwnPicture":
-      return <OwnPicture app={app} />
+      return <OwnPicture figure={figure} />
     default:
       return data satisfies never
   }
 }
 
 function Slot({ figure, name }: { figure: Figure; name: string }) {
-  const scenes = useComputed(() => Object.values(figure.app.frame.value?.scenes ?? {}))
-  return drawn(useComputed(() => scenes.value.find((scene) => name in scene.slots)?.slots[name]).value, figure)
+  return drawn(useComputed(() => figure.scene.value.slots[name]).value, figure)
 }
 
 function Table({ figure, caption, heads, columns, style }: TableData & { figure: Figure }) {

@@ -13,17 +13,19 @@ export interface Link {
   problems: Settings
 }
 
-export function readLink(query: string, page: Page, lessons: string[]): Link {
+export function readLink(query: string, page: Page, { rules: { options, foreign }, links }: Setup): Link {
   const link: Link = { settings: {}, view: {}, problems: {} }
   const matches = (pattern: string, text: string) => new RegExp(`^(?:${pattern})$`).test(text)
+  const isSetting = (name: string) => page.exhibits.some(({ defaults }) => Object.hasOwn(defaults, name))
   for (const [name, value] of new URLSearchParams(query)) {
     if (name === "lesson") {
-      const advice = lessons.length ? `Choose from ${lessons.join(", ")}.` : `This snapshot holds ${page.lesson}.`
-      if (value !== page.lesson) link.problems.lesson = cannotBe(name, value, advice)
-    } else if (Object.hasOwn(page.options, name)) {
-      if (matches(page.options[name].pattern, value)) link.view[name] = value
-      else link.problems[name] = cannotBe(name, value, page.options[name].advice)
-    } else if (Object.hasOwn(page.defaults, name) || !matches(page.foreign, name)) link.settings[name] = value
+      const names = Object.keys(links)
+      const advice = names.length ? `Choose from ${names.join(", ")}.` : `This snapshot holds ${page.name}.`
+      if (value !== page.name) link.problems.lesson = cannotBe(name, value, advice)
+    } else if (Object.hasOwn(options, name)) {
+      if (matches(options[name].pattern, value)) link.view[name] = value
+      else link.problems[name] = cannotBe(name, value, options[name].advice)
+    } else if (isSetting(name) || !matches(foreign, name)) link.settings[name] = value
   }
   return link
 }
@@ -40,23 +42,19 @@ export function uncarried(settings: Settings, base: Settings): string | null {
   return null
 }
 
-export function queryFor(settings: Settings, base: Settings, view: Settings): string {
+/** As a link has them. */
+export function carried(settings: Settings, base: Settings): Settings {
   const changed = Object.entries(settings).filter(([name, value]) => value !== base[name])
-  const carried = changed.map(([name, value]) => [name, isTooLong(value) ? "own" : value])
-  const query = String(new URLSearchParams([...carried, ...Object.entries(view)])).replaceAll("%2C", ",")
-  return query && `?${query}`
+  return Object.fromEntries(changed.map(([name, value]) => [name, isTooLong(value) ? "own" : value]))
 }
 
 export function addressWith(query: string): string {
   return Object.assign(new URL(location.href), { search: query }).href
 }
 
-/** The lessons of one tab share a home. Each frame has its own, and so has each state in someone else's app. */
-export function homeOf(page: Page, setup: Setup, view: Settings): string {
-  const names = [...framePath(), setup.stored ? "stored" : "live"]
-  if (!setup.owner) names.push(location.pathname, page.lesson, String(setup.place))
-  else if (view.embed === "1") names.push(page.lesson, view.figure ?? "maps")
-  return names.join("/")
+/** The pages of one tab share a home for the visitor's work, and each frame has its own. */
+export function homeOf(setup: Setup): string {
+  return [...framePath(), setup.stored ? "stored" : "live"].join("/")
 }
 
 /** A frame's number among its siblings is open to it even across origins, and is the same after a reload. */

@@ -1,8 +1,9 @@
 // The one home of a visitor's work. A session only ever holds a copy.
 
 import { batch, computed, type ReadonlySignal, type Signal } from "@preact/signals"
+import type { Attempt } from "../teach/marking.ts"
 import type { Pin } from "../trace/cells.ts"
-import type { FileKind, Frame, Settings, Shown } from "../types"
+import type { FileKind, Frame, Question, Settings, Shown } from "../types"
 import { type FileRef, keptFile, loadFile } from "./files.ts"
 import { kept, read } from "./kept.ts"
 import { filesOf, onTop, type Things } from "./things.ts"
@@ -31,6 +32,18 @@ export interface Visit {
   pins: Record<string, Pin | undefined>
   /** A step's cell, which lies over the visitor's pin until the next step. */
   stepPin?: { figure: string; pin: Pin }
+  /** By figure: the step that was taken last. */
+  places?: Record<string, number | undefined>
+  asking?: Asking
+  /** By their keys. */
+  attempts?: Record<string, Attempt | undefined>
+}
+
+/** The question that a figure shows. */
+export interface Asking {
+  figure: string
+  key: string
+  question: Question
 }
 
 /** A file that no session has read yet. */
@@ -64,11 +77,9 @@ export class Work {
   readonly turn: Signal<Turn | null>
   /** The things as they will be if every wish is met. */
   readonly wanted: ReadonlySignal<Things>
-  private readonly home: string
 
   /** Pages with the same `home` share things and texts. `lesson` tells their visits apart. */
   constructor(home: string, lesson: string) {
-    this.home = home
     this.things = kept<Things>(`${home}:things`, {})
     this.texts = kept(`${home}:texts`, {})
     this.drafts = kept(`${home}:drafts`, {})
@@ -91,8 +102,8 @@ export class Work {
   }
 
   /** The address at which another lesson was left. */
-  queryOf(lesson: string): string | undefined {
-    return read<Visit>(`${this.home}:${lesson}:visit`)?.queries.at(-1)
+  static queryOf(home: string, lesson: string): string | undefined {
+    return read<Visit>(`${home}:${lesson}:visit`)?.queries.at(-1)
   }
 
   note(changes: Partial<Visit>): void {

@@ -6,10 +6,13 @@ from typing import Any
 import param
 
 from dashboard.frame.markup import (
+    Animation,
     Card,
     Control,
     FileKind,
     Pane,
+    Play,
+    Plot,
     Settings,
     ShiftPad,
     Slot,
@@ -17,9 +20,8 @@ from dashboard.frame.markup import (
     UnitReadout,
     Upload,
     el,
-    strong,
 )
-from dashboard.frame.page import Figure, Step
+from dashboard.frame.page import Figure
 from dashboard.frame.scene import Cell, Scene
 from dashboard.lessons.classifier.classification import Classification, bundled
 from dashboard.lessons.classifier.scenes import answers_scene, photo_blocks, stages_scene
@@ -30,19 +32,16 @@ from data.trained.sweep import CREDITS, FLIPPING_CROP, SHIFTS, Photo
 
 class Classifier(ShiftState, Lesson):
     slug = "classifier"
-    title = "One pixel, and a real network changes its mind"
-    intro = el(
-        "p",
-        "This is ResNet-18, trained on ImageNet. It sees ", strong(f"{SHIFTS**2} crops"),
-        " of one photo, each a pixel from the next. You could not tell them apart. Point at a square to see its crop "
-        "and what the network makes of it.",
-    )  # fmt: skip
-    controls = (Control("photo"), ShiftPad(), Upload("photo", "Upload a photo"))
     figures = {
         "maps": Figure(
             "A classifier's answer for every crop of a photo",
-            el(
-                "div",
+            controls=(
+                Control("photo"),
+                ShiftPad(),
+                Play([Animation("right", "Move the crop")]),
+                Upload("photo", "Upload a photo"),
+            ),
+            body=(
                 el(
                     "div.crops", Card("photo"), el("div", Pane("answers"), Slot("key")), Card("crop"), Card("neighbour")
                 ),
@@ -50,28 +49,10 @@ class Classifier(ShiftState, Lesson):
                 UnitReadout(),
             ),
         ),
-        "stages": Figure("Where equivariance is lost", el("div", Slot("losses"), Summary()), (Control("photo"),)),
+        "stages": Figure(
+            "Where a shift is lost, by depth", controls=(Control("photo"),), body=(Plot("losses"), Summary())
+        ),
     }
-    steps = (
-        Step("Two crops", "They are one pixel apart and look alike. The answers differ."),
-        Step("One pixel right", "Watch the two leading bars trade places.", {"right": str(FLIPPING_CROP[1] + 1)}),
-        Step("A sure answer", "Its probabilities wobble too, but the lead is too wide to flip.", {"photo": "cat"}),
-    )
-    notes = (
-        (
-            "A fair warning",
-            "The rocket was picked because it flips; many photos never do. Flips come where the model is unsure, "
-            "when two classes are close enough for a small wobble to swap them. Richard Zhang measured this across "
-            "standard classifiers in “Making Convolutional Networks Shift-Invariant Again” (2019).",
-        ),
-        (
-            "Two causes, measured apart",
-            "For the stride bars, picture and padding both wrap around, so there is no border and only subsampling "
-            "can spoil the match. For the border bars, the picture moves by the network's whole jump, which every "
-            "stride lets through. Weights: resnet18.a1_in1k from timm (Wightman, Touvron and Jégou, 2021), "
-            "Apache-2.0.",
-        ),
-    )
 
     photo = param.Selector(
         objects={"Rocket": "rocket", "Cat": "cat", "Your photo": OWN}, label="Photo", doc="What is classified."
@@ -101,13 +82,12 @@ class Classifier(ShiftState, Lesson):
         own = self.own_photo and self.recall(Classification, self.own_photo)  # its results outlast a look at another
         return own if self.photo == OWN else bundled(self.photo)
 
-    def draw(self) -> dict[str, Scene]:
+    def draw(self, figure: str) -> Scene:
         work = self.work()
         results = work.sweep.results()
+        if figure == "stages":
+            return self.recall(stages_scene, results.losses)
         picture, photos = self.recall(photo_blocks, work.sweep.photo)
         answers = self.recall(answers_scene, results, work.delay)
         slots, cards = answers.slots | {"picture": picture}, answers.cards | {"photo": photos}
-        return {
-            "maps": replace(answers, start=Cell("answers", self.down, self.right), slots=slots, cards=cards),
-            "stages": self.recall(stages_scene, results),
-        }
+        return replace(answers, start=Cell("answers", self.down, self.right), slots=slots, cards=cards)

@@ -8,8 +8,8 @@ import numpy as np
 from core.base import Pair
 from dashboard.frame.markup import Block, Slot, Tree, bar, el, strong
 from dashboard.frame.palette import SCALES
-from dashboard.frame.scene import Map, Notes, Picks, Scale, Scene
-from dashboard.report.words import ratio
+from dashboard.frame.scene import Chart, Map, Notes, Picks, Scale, Scene
+from dashboard.lessons.charts import levels_between
 from data.trained.sweep import (
     CREDITS,
     CROP,
@@ -58,12 +58,25 @@ def answers_scene(results: Results, delay: str | None) -> Scene:
         "neighbour": Block([_crop(*_neighbour(crop, best), best, ranks) for crop in _CROPS]),
     }
     slots: dict[str, Tree] = {"key": el("p.legend.classes", *key)}
-    return Scene(delay or _summary(results, len(ranks)), {"answers": answers}, slots=slots, cards=cards)
+    return Scene(
+        delay or _summary(results, len(ranks)),
+        {"answers": answers},
+        slots=slots,
+        cards=cards,
+        facts={"crops": len(_CROPS)},
+    )
 
 
-def stages_scene(results: Results) -> Scene:
-    summary = "Each map's relative distance from the original map moved along. 0 is exact."
-    return Scene(summary, slots={"losses": _losses(dict(results.losses))})
+def stages_scene(losses: tuple[tuple[str, tuple[float, ...]], ...]) -> Scene:
+    """A curve that is not measured yet has no values."""
+    known = dict(losses) if len(losses) == len(PROBES) else {}
+    curves = {probe.capitalize(): np.round(known.get(probe, [np.nan] * len(STAGES)), 4) for probe in PROBES}
+    levels = levels_between(0, max(map(max, known.values()), default=1))
+    chart = Chart("Mismatch, as a share of the map's size", "Depth", list(STAGES), curves, levels)
+    summary = (
+        "At 0, a map has moved exactly with the picture." if known else "This follows once every crop is classified."
+    )
+    return Scene(summary, charts={"losses": chart})
 
 
 def _shade(rank: int) -> int:
@@ -118,21 +131,3 @@ def _crop(crop: Pair, title: str, best: Answers, ranks: dict[int, int]) -> Tree:
         el("div.photo", el("div", Slot("picture"), style=place)),
         el("div.bars.classes", *bars),
     )
-
-
-def _losses(losses: dict[str, tuple[float, ...]]) -> Tree:
-    if len(losses) < len(PROBES):
-        return el("p.fine.waiting", "This follows once every crop is classified.")
-    longest = max(map(max, losses.values())) or 1
-    groups = [
-        el(
-            "div.bars",
-            strong(stage),
-            *(
-                bar(probe, ratio(values[i]), 0, values[i] / longest, data_cause=probe.split(",")[0])
-                for probe, values in losses.items()
-            ),
-        )
-        for i, stage in enumerate(STAGES)
-    ]
-    return el("div.losses", *groups)

@@ -14,12 +14,11 @@ from dashboard.frame.graph import Graph, Operation, Plane, graph, operation, pla
 from dashboard.frame.markup import Lookup, Tree, el, strong
 from dashboard.frame.scene import BLANK, Cell, Map, Scale, Scene, Side, Twin, signed
 from dashboard.lessons.network.study import Geometry, Response, Study
-from dashboard.lessons.pictures import PIXEL_SUMMARY, picture_pair, twins
+from dashboard.lessons.pictures import PIXEL_SUMMARY, picture_pair, ring_around, twins
 from dashboard.report.layers import along_axes, shift_cells, survival
 from dashboard.report.words import count, direction, extent
 from data.samples.kernels import KERNELS
 
-MOST_REMARKS = 4
 MOST_PLANES = 5
 SPELLED_OUT_CELLS = 64 * 64
 """A map under the stack's other layers is sent for their arithmetic only up to this size."""
@@ -58,17 +57,21 @@ def layers_around(geometry: Geometry, chosen: int) -> Layers:
 
 def maps_scene(study: Study, tables: Graph, layers: Layers, response: Response, grey: Scale) -> Scene:
     stages, reading, chosen = study.geometry.stages, study.geometry.survey.reading, layers.chosen
-    maps = picture_pair(response.pixels, grey, PIXEL_SUMMARY, "input") | _layer_maps(
-        study, layers, response.moves, grey
-    )
-    slots = {
+    maps = picture_pair(response.pixels, grey, ring_around(stages, 0), PIXEL_SUMMARY, "input")
+    maps |= _layer_maps(study, layers, response.moves, grey)
+    slots: dict[str, Tree] = {
         "verdict": _verdict(study.geometry, response.moves, chosen),
         "weights": study.without_values or _weights(study),
-        "remarks": _remarks([*reading.notes, *reading.problems]),
     }
     notice = reading.stopped and f"Only the layers before this one are shown. {reading.stopped}"
     start = Cell("original-output", *stages[chosen].centre)
-    return Scene(layers.summaries[chosen], maps, start, tables, layers.planes, slots, notice=notice)
+    network, stage = study.geometry.network, stages[chosen]
+    facts = {
+        "r": along_axes(network, stage.r),
+        "jump": along_axes(network, stage.jump),
+        "pixels": study.geometry.pixels[chosen],
+    }
+    return Scene(layers.summaries[chosen], maps, start, tables, layers.planes, slots, notice=notice, facts=facts)
 
 
 def _layer_maps(study: Study, layers: Layers, moves: list[Motion], grey: Scale) -> dict[str, Map]:
@@ -155,9 +158,3 @@ def _weights(study: Study) -> str:
     if kernel and kernel is not KERNELS["blur"]:
         own = f"; {extent(kernel.weights.shape)} convolutions use “{kernel.title}”"
     return f"Values are computed on one channel, with fixed binomial weights and no bias{own}. Paths add."
-
-
-def _remarks(sentences: list[str]) -> Tree:
-    left_out = len(sentences) - MOST_REMARKS
-    shown = [*sentences[:MOST_REMARKS], f"And {left_out} more."] if left_out > 1 else sentences
-    return el("div", *(el("p.notice.problem", sentence) for sentence in shown), role="status", data_readout="remarks")

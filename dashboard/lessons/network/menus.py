@@ -9,8 +9,14 @@ from dashboard.state import OWN
 from dashboard.state.network import AUTO_OR, LAST_MAP, USUAL_SIDE, OwnModel
 from data.samples.presets import PRESETS
 
+MOST_REMARKS = 4
 
-def network_setting(setting: Setting, network: str, model: OwnModel | None) -> Setting:
+
+def network_setting(setting: Setting, network: str, model: OwnModel | None, geometry: Geometry) -> Setting:
+    remarks = [*geometry.survey.reading.notes, *geometry.survey.reading.problems]
+    if (left_out := len(remarks) - MOST_REMARKS) > 1:
+        remarks[MOST_REMARKS:] = [f"And {left_out} more."]
+    setting = replace(setting, remarks=remarks)
     options = [Option(name, preset.title) for name, preset in PRESETS.items()]
     if model:
         options.append(Option(OWN, f"Your model: {model.name}"))

@@ -1,0 +1,39 @@
+// Links in a page's text.
+
+import { useComputed } from "@preact/signals"
+import type { ComponentChildren } from "preact"
+import { useContext } from "preact/hooks"
+import type { Figure } from "../figure.ts"
+import { AppContext } from "./article.tsx"
+import { aiming } from "./controls.tsx"
+
+export function Cue({
+  figure,
+  step,
+  href,
+  children,
+}: {
+  figure: Figure
+  step: number
+  href: string
+  children: ComponentChildren
+}) {
+  const { tour, lesson, placement } = figure
+  const current = useComputed(() => tour.place.value === step && tour.holds.value).value
+  const take = (event: MouseEvent) => {
+    event.preventDefault()
+    tour.take(step)
+    figure.bringIntoView()
+  }
+  const ahead = aiming(lesson, () => [placement.steps[step].changes])
+  return (
+    <a class="cue" href={href} aria-current={current ? "step" : undefined} onClick={take} {...ahead}>
+      {children}
+    </a>
+  )
+}
+
+export function PageLink({ page, children }: { page: string; children: ComponentChildren }) {
+  const app = useContext(AppContext)
+  return app && Object.hasOwn(app.setup.links, page) ? <a href={app.addressOf(page)}>{children}</a> : children
+}

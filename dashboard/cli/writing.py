@@ -1,0 +1,38 @@
+"""Writing files without losing anyone's work."""
+
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core.base import InputError
+
+_OURS = b'<meta name="generator" content="shiftlens">'
+
+
+def require_ours(path: Path, advice: str) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            if (start := file.read(400)) and _OURS not in start:
+                raise InputError(f"{path} was not written by shiftlens, so nothing was changed. {advice}")
+
+
+def require_writable(path: Path) -> None:
+    """Replacing a file needs only its folder's permission, so its own is checked here."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}.")
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise InputError(f"Cannot write {path}: it is read-only.")
+
+
+def write(path: Path, text: str) -> None:
+    """All or nothing. A file that is replaced keeps its permissions."""
+    require_writable(path := path.resolve())
+    try:
+        with TemporaryDirectory(dir=path.parent) as scratch:
+            (draft := Path(scratch) / "draft").write_text(text, "utf-8")
+            if path.exists():
+                shutil.copymode(path, draft)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
