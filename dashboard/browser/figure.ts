@@ -87,8 +87,9 @@ export class Figure {
 
   /** Where the text is not beside it, it goes to the top of the screen. */
   bringIntoView(): void {
-    const block = this.lesson.app.narrow.value ? "start" : "nearest"
-    this.element?.scrollIntoView({ block, behavior: prefersStillness() ? "auto" : "smooth" })
+    const narrow = this.lesson.app.narrow.value
+    const behavior = narrow || prefersStillness() ? "instant" : "smooth"
+    this.element?.scrollIntoView({ block: narrow ? "start" : "nearest", behavior })
   }
 
   /** While a question is open, only the cell that it is about is marked. */

@@ -74,9 +74,10 @@ def _scene(numbers: str, kernel: str, size: int, channels: int, axis: Sliding) -
         ".",
         f" No window reaches {count(unread.sum(), 'input')}." if unread.any() else "",
     )
+    start = min(axis.stride if isinstance(axis, Transposed) else 1, side - 1)  # where stamps overlap
     facts = {"output": extent(stages[1].size), "side": side, "unread": unread.sum(), "weights": weights.size}
     return Scene(
-        summary, maps, Cell("output", *[min(axis.stride if isinstance(axis, Transposed) else 1, side - 1)] * 2), graph(stages, {1: weighted_sum(weights)}),
+        summary, maps, Cell("output", start, start), graph(stages, {1: weighted_sum(weights)}),
         slots={"kernel": _kernels(weights), "formula": size_formula(axis, size)},
         facts=facts | {"values": ", ".join(map(number, np.unique(y).tolist()))},
     )  # fmt: skip

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from dashboard.frame.markup import Cue, Element, Tree, el, walk
 
@@ -9,16 +10,19 @@ _AFTER_A_SENTENCE = re.compile(r"(?<=[.!?؟।])(?<!\b[a-z]\.[a-z]\.)(?=\s)|(?<=
 
 
 def spoken(paragraph: Sequence[Tree]) -> Iterator[tuple[int, Tree]]:
-    """For each link's step: its sentence, and those that follow up to the next link, which usually give its result."""
+    """For each link's step: its sentence, and those that follow up to the next link, which usually give its result.
+
+    The first link also gets the sentence before it, which usually says what it is about.
+    """
     sentences: list[list[Tree]] = [[]]
     for tree in paragraph:
         first, *others = _AFTER_A_SENTENCE.split(tree) if isinstance(tree, str) else [tree]
         sentences[-1].append(first)
         sentences += [[each] for each in others]
     passages: list[list[Tree]] = []
-    for sentence in sentences:
+    for earlier, sentence in pairwise([[], *sentences]):
         if _steps_in(sentence):
-            passages.append(sentence)
+            passages.append(sentence if passages else earlier + sentence)
         elif passages:
             passages[-1] += sentence
     for passage in passages:

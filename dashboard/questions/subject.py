@@ -72,7 +72,7 @@ class Subject:
     def setting_out(self) -> str:
         """All that a reader without the figure needs."""
         runs = [(name, len(list(run))) for name, run in groupby(map(_described, self.layers))]
-        layers = [name if times == 1 else f"{name}, {times} times over" for name, times in runs]
+        layers = [name if times == 1 else f"{times} layers, each {name}" for name, times in runs]
         channels = f", with {len(self.inputs)} channels," if len(self.inputs) > 1 else ""
         return f"An input of {extent(self.stages[0].size)}{channels} goes through {'; then '.join(layers)}."
 

@@ -98,7 +98,7 @@ def changed(subject: Subject) -> Question:
         (~marks, "You marked the outputs that stay the same."),
     ]
     olds, news = _values(maps["original-output"])[marks], _values(maps["shifted-output"])[marks]
-    moves = [f"{number(old, 4)} → {number(new, 4)}" for old, new in zip(olds, news, strict=True)]
+    moves = [f"{number(old, 4)}→{number(new, 4)}" for old, new in zip(olds, news, strict=True)]
     working = (
         f"Pool each window of both pictures. {count(len(moves), 'output')} will change, row by row: {', '.join(moves)}."
     )

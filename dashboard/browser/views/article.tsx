@@ -122,8 +122,6 @@ function followAnchor(event: MouseEvent & { currentTarget: HTMLElement }): void 
 function Masthead({ app, share }: { app: App; share(): void }) {
   const names = Object.keys(app.setup.links)
   const lost = app.main?.lesson.live?.lost.value
-  const current = useRef<HTMLAnchorElement>(null)
-  useLayoutEffect(() => current.current?.parentElement?.scrollTo(current.current.offsetLeft - 130, 0), [])
   return (
     <header>
       <span class="brand">
@@ -138,7 +136,6 @@ function Masthead({ app, share }: { app: App; share(): void }) {
           {names.map((name) => (
             <a
               key={name}
-              ref={name === app.page.name ? current : undefined}
               href={lost ? undefined : app.addressOf(name)}
               aria-current={name === app.page.name ? "page" : undefined}
             >

@@ -33,7 +33,7 @@ export function useClicker(app: App): void {
 }
 
 /** Past a figure's last step come the page's other figures or, in a frame, the rest of the deck. */
-function leave(app: App, by: 1 | -1): void {
+export function leave(app: App, by: 1 | -1): void {
   const ids = app.page.sections.flatMap(({ placement }) => placement?.id ?? [])
   const figure = ids[ids.indexOf(app.chosen?.id ?? "") + by]
   const { controls: _controls, panes: _panes, ...view } = app.view

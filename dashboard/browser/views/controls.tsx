@@ -90,7 +90,7 @@ export function Control({ figure, name, look, text }: ControlData & { figure: Fi
   const value = lesson.settings.value[name]
   if (lesson.live && !setting.options.length) return <FreeControl lesson={lesson} name={name} setting={setting} />
   const entries = entriesOf(lesson, name, setting)
-  if (entries.length < 2) {
+  if (entries.length < 2 && !(lesson.live && look === "stepper")) {
     return look === "inline" ? (
       text
     ) : (

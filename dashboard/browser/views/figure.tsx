@@ -6,6 +6,7 @@ import { useContext, useMemo, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import { keptControls } from "../teach/trim.ts"
 import { addressWith } from "../work/address.ts"
+import { leave } from "./clicker.ts"
 import { LinkNotice } from "./notices.tsx"
 import { QuestionCard } from "./question.tsx"
 import { allDrawn, drawn } from "./tree.tsx"
@@ -65,7 +66,12 @@ function Guide({ figure }: { figure: Figure }) {
   const presenting = app.mode === "present"
   if (!steps.length && !presenting) return null
   const step = steps[place]
-  const go = (by: 1 | -1) => () => tour.advance(by) && figure.bringIntoView()
+  const ends = app.page.sections.map((section) => section.placement)
+  const go = (by: 1 | -1) => () => {
+    if (tour.advance(by)) figure.bringIntoView()
+    else if (presenting) leave(app, by)
+    else if (by > 0) figure.element?.closest(".section")?.nextElementSibling?.scrollIntoView()
+  }
   const { present: _present, figure: _figure, ...view } = app.view
   return (
     <div class="guide" data-guide>
@@ -87,14 +93,19 @@ function Guide({ figure }: { figure: Figure }) {
             Exit
           </a>
         )}
-        <button type="button" class="action" aria-disabled={place < 1} onClick={go(-1)}>
+        <button
+          type="button"
+          class="action"
+          aria-disabled={place < 1 && (!presenting || ends[0] === placement)}
+          onClick={go(-1)}
+        >
           Back
         </button>
         <span class="fine">{step ? `${place + 1} of ${steps.length}` : ""}</span>
         <button
           type="button"
           class="action primary"
-          aria-disabled={place >= steps.length - 1 && !quiz.veiled.value}
+          aria-disabled={place >= steps.length - 1 && !quiz.veiled.value && ends.at(-1) === placement}
           onClick={go(1)}
         >
           Next

@@ -4,6 +4,7 @@ import { useLayoutEffect } from "preact/hooks"
 import type { App } from "../app.ts"
 import type { Lesson } from "../lesson.ts"
 import { uncarried } from "../work/address.ts"
+import { Icon } from "./controls.tsx"
 import { SnapshotButton } from "./share.tsx"
 import { useSize } from "./size.ts"
 
@@ -19,6 +20,9 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
     ...lives.flatMap(({ transfers }) => [transfers.uploading.value, transfers.exporting.value]),
     slow,
   ].filter(Boolean)
+  const dismiss = () => {
+    for (const lesson of lessons) lesson.clearProblems()
+  }
   const [ref, , height] = useSize<HTMLDivElement>()
   useLayoutEffect(() => ref.current?.parentElement?.style.setProperty("--notices", `${height}px`), [height])
   return (
@@ -36,6 +40,11 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
         {[...new Set([app.mistake.value, ...notices])].filter(Boolean).map((problem) => (
           <p class="notice problem">{problem}</p>
         ))}
+        {lessons.some(({ problems }) => Object.keys(problems.value).length) && (
+          <button type="button" class="dismiss" aria-label="Dismiss" onClick={dismiss}>
+            <Icon path="M4 4l8 8M12 4l-8 8" />
+          </button>
+        )}
       </div>
       <div class="status" role="status">
         {statuses.map((status) => (

@@ -19,8 +19,7 @@ export function QuestionCard({ figure, place }: { figure: Figure; place: number 
   const acted = useRef(false)
   useLayoutEffect(() => {
     // The control that was pressed is gone now. On a phone, a keyboard would cover the figure.
-    if (acted.current && !app.narrow.peek())
-      card.current?.querySelector<HTMLElement>("input, button")?.focus({ preventScroll: true })
+    if (acted.current && !app.narrow.peek()) card.current?.querySelector<HTMLElement>("input, button")?.focus()
     acted.current = false
   }, [open])
   const begin = () => {
@@ -31,7 +30,7 @@ export function QuestionCard({ figure, place }: { figure: Figure; place: number 
   const check = () => {
     acted.current = true
     quiz.check()
-    figure.bringIntoView()
+    if (app.narrow.value) figure.bringIntoView()
   }
   return (
     <div class={open ? "question open" : "question"} ref={card} data-question>

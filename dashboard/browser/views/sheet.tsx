@@ -100,7 +100,7 @@ function Changed({ map }: { map: MapData }) {
     <Cells map={map} kind={map.change ? "still telling shaded" : "still telling"}>
       {stroked(
         "changed",
-        marked(map.changed, map.shape[1], (row, col) => square(row, col, 0.13)),
+        marked(map.changed, map.shape[1], (row, col) => square(row, col, 0.1)),
       )}
     </Cells>
   )

@@ -112,7 +112,7 @@ def paths_scene(windows: Windows, depth: int) -> Scene:
     shown = Map(
         "Paths to each pixel" + (", the middle" if cut else ""), counts, Scale("amount", 0, float(counts.max()) or 1),
         box=(margin, margin, margin + width, margin + width) if margin >= 0 else None,
-        notes=Notes(Block(["So many paths lead from the unit to this pixel."])),
+        notes=Notes(Block(["That many paths lead from the unit to this pixel."])),
     )  # fmt: skip
     summary = el(
         "span",

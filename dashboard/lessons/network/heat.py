@@ -64,7 +64,7 @@ def heat_map(study: Study, changes: tuple[float, ...] | None) -> tuple[Map, Tree
         summary = el("span", f"The largest change of {last.node.name} within {REACH} px is ", worst, ".")
     shades, captions, endings = zip(*squares, strict=True)
     shown = Map(
-        f"−{REACH} to {REACH} px, → right and ↓ down",
+        f"Shifts of up to {REACH} px each way",
         np.array(shades, float).reshape(-1, len(RIGHTS)),
         Scale("amount", 0, max(0.25, *shades)),  # with a floor, so that small changes look small
         notes=Notes.each([f"Moved {direction(by)}, {ending}." for by, ending in zip(shifts, endings, strict=True)]),

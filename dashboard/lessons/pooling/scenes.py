@@ -124,8 +124,8 @@ def _maps(steps: list[Comparison], mode: str, scale: Scale, prefix: str, noun: s
     decimals = telling_decimals(outputs.original[0][outputs.changed], outputs.shifted[0][outputs.changed])
     change = (abs(outputs.difference[0]) / (scale.high - scale.low)).round(2)
     maps = {
-        shifted: Map(f"Shifted {noun}", pixels.shifted, scale, side="shifted", twin=to_original),
-        original: Map(f"Original {noun}", pixels.original, scale, twin=to_shifted),
+        shifted: Map(f"Shifted {noun}", pixels.shifted, scale, side="shifted", twin=to_original, decimals=decimals),
+        original: Map(f"Original {noun}", pixels.original, scale, twin=to_shifted, decimals=decimals),
         f"{shifted}-output": Map(
             "Shifted, pooled", outputs.shifted, scale, side="shifted", node=last, twin=Twin(f"{original}-output"),
             notes=notes, winners=new_winners, changed=outputs.changed, change=change, decimals=decimals,
