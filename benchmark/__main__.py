@@ -23,9 +23,11 @@ from tests.student import Student
 Rows = Iterator[list[object]]
 PASTED = ROOT / "tests/fixtures/pasted"
 PANES = {
+    "convolution": "output",
     "equivariance": "shifted-output",
     "pooling": "shifted-output",
     "field": "output",
+    "depth": "output",
     "network": "original-output",
     "classifier": "answers",
 }
@@ -38,12 +40,22 @@ LARGE: dict[str, dict[str, object]] = {
     },
     "pooling, 128 px, blur": {"lesson": "pooling", "size": 128, "mode": "blur", "image": "texture"},
     "field, 128 px, 7×7 dilated": {"lesson": "field", "size": 128, "window": 7, "dilation": 3},
+    "convolution, 12 px, 7×7, 3 channels": {"lesson": "convolution", "size": 12, "window": 7, "channels": 3},
+    "depth, 128 px, 8 layers": {"lesson": "depth", "size": 128, "layers": 8, "window1": 7, "dilation5": 4},
     "network, ResNet-50, 224 px": {"lesson": "network", "network": "resnet50"},
     "network, 60 layers, 320 px": {
         "lesson": "network",
         "size": 320,
         "network": "Conv2d(1,1,3,1,1);ReLU();" * 28 + "MaxPool2d(2);" * 4,
     },
+}
+FILMS = {
+    "the window over 5×5 outputs": ("lesson=convolution", None),
+    "the window over 126×126 outputs": ("lesson=equivariance&size=128", "unit"),
+    "the window under the stack": ("lesson=field", None),
+    "the drifting picture": ("lesson=pooling", "right"),
+    "the drifting picture, 128 px, on a projector": ("lesson=equivariance&size=128&present=1", "right"),
+    "the growing field": ("lesson=depth&layers=1", None),
 }
 
 
@@ -101,17 +113,20 @@ def actions(folder: Path) -> Rows:
         for query in ("lesson=field", "lesson=network&network=resnet50"):
             with paint.opened(browser, f"{server.url}?{query}") as page:
                 yield [f"Turning the stack ({query.split('=')[-1]}), frames a second", paint.turning(page)]
+        for name, (query, motion) in FILMS.items():
+            with paint.opened(browser, f"{server.url}?{query}") as page:
+                yield [f"Playing {name}, frames a second", paint.playing(page, motion)]
         with paint.opened(browser, f"{server.url}?lesson=network&network=resnet50") as page:
             times = []
             for size in (3, 5, 9):  # timed to the first repaint; the heat map fills in afterwards
                 page.get_by_label("Listing").fill(PRESETS["resnet50"].listing.replace("64, 7,", f"64, {size},"))
-                page.get_by_role("button", name="Apply").click()
+                page.get_by_role("button", name="Apply").first.click()
                 page.get_by_text(f"r = {420 + size}").first.wait_for()
                 times.append(page.evaluate("paintedAt - inputAt"))
                 paint.settle(page, 3000)
             yield ["Editing ResNet-50's listing, ms", median(times)]
         with paint.opened(browser, f"{server.url}?lesson=pooling") as page:
-            page.get_by_text("More", exact=True).click()
+            page.get_by_role("button", name="More").click()
             upload = page.get_by_label("Upload a picture")
             yield [
                 f"Uploading 12 megapixels ({photo.stat().st_size / 1e6:.0f} MB), ms",

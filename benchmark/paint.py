@@ -1,5 +1,6 @@
 """Latencies in a real browser: from an input event to the end of the last frame that changed anything."""
 
+import re
 import shutil
 import time
 import urllib.request
@@ -47,7 +48,7 @@ def latency(page: Page, act: Callable[[], object], quiet: int = 400) -> float:
 
 
 def hover(page: Page, selector: str) -> float:
-    if not (box := page.locator(selector).bounding_box()):
+    if not (box := page.locator(selector).first.bounding_box()):
         raise RuntimeError(f"{selector} is not on the page")
     places = [
         (box["x"] + box["width"] * (1 + i % 5) / 6.1, box["y"] + box["height"] * (1 + i // 5) / 4.1) for i in range(15)
@@ -56,9 +57,13 @@ def hover(page: Page, selector: str) -> float:
 
 
 def control(page: Page, aimed: bool = True) -> float:
-    """A shift button or, where there is none, a menu. Unless `aimed`, no pointer or focus comes before the press."""
-    buttons = [page.get_by_role("button", name=f"Shift {way}") for way in ("left", "right")]
-    menu = page.get_by_role("combobox", name="Stride")
+    """A shift button, a stepper or else a menu. Unless `aimed`, no pointer or focus comes before the press."""
+    figure = page.locator(".figure").first if page.locator(".figure").count() else page.locator("body")
+    buttons = [
+        figure.get_by_role("button", name=name).first
+        for name in (re.compile("Shift left|Decrease"), re.compile("Shift right|Increase"))
+    ]
+    menu = figure.get_by_role("combobox", name="Stride")
     times = []
     for i in range(9):
         target = buttons[i % 2] if buttons[0].count() else menu
@@ -84,13 +89,26 @@ def visitor(url: str) -> float:
 
 def turning(page: Page) -> float:
     """Frames a second while the stack is dragged."""
-    box = page.locator('[data-view="above"]').bounding_box() or {"x": 0, "y": 0}
+    (stack := page.locator('[data-view="above"]').first).scroll_into_view_if_needed()
+    box = stack.bounding_box() or {"x": 0, "y": 0}
     page.mouse.move(box["x"] + 20, box["y"] + 200)
     page.mouse.down()
+    rate = _frame_rate(page, lambda: page.mouse.move(box["x"] + 400, box["y"] + 260, steps=120))
+    page.mouse.up()
+    return rate
+
+
+def playing(page: Page, motion: str | None) -> float:
+    """Frames a second over the first three seconds of a motion."""
+    if motion:
+        page.get_by_role("combobox", name="What moves").first.select_option(motion)
+    page.get_by_role("button", name="Play").first.click()
+    return _frame_rate(page, lambda: page.wait_for_timeout(3000))
+
+
+def _frame_rate(page: Page, act: Callable[[], object]) -> float:
     page.evaluate(
         "ticks = []; (function tick(t) { ticks.push(t); if (ticks.length < 300) requestAnimationFrame(tick) })(0)"
     )
-    page.mouse.move(box["x"] + 400, box["y"] + 260, steps=120)
-    rate = float(page.evaluate("1000 * (ticks.length - 2) / (ticks.at(-1) - ticks[1])"))
-    page.mouse.up()
-    return rate
+    act()
+    return float(page.evaluate("1000 * (ticks.length - 2) / (ticks.at(-1) - ticks[1])"))

@@ -2,6 +2,7 @@
 
 from dashboard.frame.markup import plain
 from dashboard.lessons.network import NetworkLesson
+from dashboard.pages import built_in
 from dashboard.session.files import read_file
 from tests.server import ROOT
 
@@ -21,6 +22,15 @@ def slot_of(state, name):
 def notes_of(shown):
     """Each cell's."""
     return [plain(shown.notes.sentences.children[i]) for i in shown.notes.chosen.ravel()]
+
+
+def steps_of(lesson):
+    """The state at each step of a lesson's article."""
+    article = built_in(lesson)
+    for placement in article.page.placements.values():
+        for step in placement.steps:
+            (state := article.states[placement.exhibit].copy()).restore(step.reached)
+            yield state
 
 
 def with_model(path, **settings):

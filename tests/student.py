@@ -1,4 +1,4 @@
-"""A visitor without a browser: it says over a real websocket what the page would."""
+"""A visitor without a browser: it says over a real websocket what the page would for its first figure."""
 
 import json
 import re
@@ -46,7 +46,7 @@ class Student:
 
     async def send(self, kind: str, /, **members: object) -> None:
         await self._event(
-            "data_event", [["model", {"id": self._layout}], ["data", json.dumps({**members, "type": kind})]]
+            "data_event", [["model", {"id": self._layout}], ["data", json.dumps([0, {**members, "type": kind}])]]
         )
 
     async def set(self, own: object = None, wait: bool = True, **settings: str) -> dict[str, str]:
@@ -74,7 +74,7 @@ class Student:
         while True:
             for event in (await self._read()).get("events", []):
                 if "msg_data" in event:
-                    message = json.loads(dict(event["msg_data"]["values"]["entries"])["data"])
+                    _, message = json.loads(dict(event["msg_data"]["values"]["entries"])["data"])
                     self.heard.append(message["type"])
                     if message["type"] == "Shown":
                         self._root, parts = message["frame"]["root"], message["frame"]["parts"]

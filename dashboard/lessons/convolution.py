@@ -17,7 +17,7 @@ from dashboard.lessons.lesson import Lesson
 from dashboard.lessons.pictures import SLIDE, lay_over, ring_around
 from dashboard.report.formulas import Sliding, size_formula
 from dashboard.report.words import count, extent, number
-from dashboard.state import WindowState, adapted
+from dashboard.state import KernelState, WindowState, adapted
 from data.readers.tables import parse_table
 
 LARGEST_INPUT, LARGEST_WINDOW = 12, 7
@@ -147,7 +147,7 @@ class Convolution(WindowState, Lesson):
         0, bounds=(0, 3), label="Output padding o", doc="Cells that a transposed layer adds on the far side."
     )
     numbers = param.String("mixed", label="Input", doc="The numbers under the window.")
-    kernel = param.String("mixed", label="Weights", doc="The numbers in the kernel.")
+    kernel = adapted(KernelState.param.kernel, default="mixed", label="Weights")
 
     def understood(self, name: str, text: str) -> str:
         if name in _SIDE_OF and text not in _NAMED:

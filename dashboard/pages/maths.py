@@ -23,6 +23,7 @@ def mathml(tex: str, displayed: bool) -> Element:
     >>> mathml("r^2", False).children[0].children[0].tag
     'msup'
     """
+    tex = tex.strip()
     if len(tex) > MAX_CHARACTERS:
         raise InputError(f"A formula may have {MAX_CHARACTERS:,} characters.")
     bare = re.sub(r"\\.", "", tex)

@@ -18,29 +18,46 @@ expect.set_options(timeout=20_000)
 
 
 class Lens:
-    """A lesson in a page or a frame, as a visitor handles it."""
+    """One figure of a page or a frame, as a visitor handles it."""
 
-    def __init__(self, page, root=None):
+    def __init__(self, page, root=None, figure=".figure"):
         self.page, self.root = page, root or page
-        self.summary = self.root.locator('[data-readout="summary"]')
-        self.unit = self.root.locator('[data-readout="unit"]')
-        self.alert = self.root.get_by_role("alert")
+        self.figure = self.root.locator(figure).first
+        self.summary = self.figure.locator('[data-readout="summary"]')
+        self.unit = self.figure.locator('[data-readout="unit"]')
+        self.alert = self.root.locator('.notices[role="alert"]')
+        self._near = self.figure.or_(self.root.locator("header, dialog, .notices"))
         expect(self.summary).not_to_be_empty()
 
+    def at(self, figure):
+        """Another of the page's figures, by its name or its number."""
+        return Lens(
+            self.page, self.root, f'[data-figure="{figure}"]' if isinstance(figure, str) else f".figure >> nth={figure}"
+        )
+
     def pane(self, name):
-        return self.root.locator(f'[data-pane="{name}"]')
+        return self.figure.locator(f'[data-pane="{name}"]')
 
     def button(self, name):
-        return self.root.get_by_role("button", name=name, exact=True)
+        return self._near.get_by_role("button", name=name, exact=True)
 
     def pick(self, group, choice):
-        self.root.get_by_role("group", name=group, exact=True).get_by_role("button", name=choice, exact=True).click()
+        self._near.get_by_role("group", name=group, exact=True).get_by_role("button", name=choice, exact=True).click()
 
     def menu(self, name):
-        return self.root.get_by_role("combobox", name=name, exact=True)
+        return self.figure.get_by_role("combobox", name=name, exact=True)
 
     def more(self):
-        self.root.get_by_text("More", exact=True).click()
+        self.button("More").click()
+
+    def follow(self, words):
+        """Clicks a link in the text."""
+        (link := self.root.get_by_role("link", name=words, exact=True)).click()
+        expect(link).to_have_attribute("aria-current", "step")
+
+    def go_to(self, page):
+        with self.page.expect_navigation():
+            self.page.get_by_role("navigation").get_by_role("link", name=page).click()
 
     def shape(self, name):
         return tuple(map(int, re.search(r"(\d+) by (\d+)", self.pane(name).get_attribute("aria-label")).groups()))
@@ -64,7 +81,7 @@ class Lens:
     def drawn(self, name):
         """The colour at the centre of each cell of the HoloViews image alone."""
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        picture = self.pane(name).screenshot(style=".cells > :not(.picture) { display: none }")
+        picture = self.pane(name).screenshot(style=".cells > :not(.window) { display: none }")
         pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"))
         centres = (
             ((np.arange(n) + 0.5) * side / n).astype(int)

@@ -40,7 +40,7 @@ def test_frames_on_another_origin_follow_their_own_content_only(new_page, site, 
         lens = Lens(page, frame.content_frame)
         expect(lens.summary).to_contain_text(text)
         expect(lens.root.locator("[data-figure]")).to_have_count(1)
-        expect(lens.menu("Picture")).to_have_count(int(text == "870 of 900"))
+        expect(lens.menu("Kernel")).to_have_count(int(text == "870 of 900"))
         expect(frame).to_have_css("height", f"{content_height(frame)}px")
     lens.button("Shift right").click()
     expect(lens.summary).to_contain_text("840 of 900")
@@ -100,7 +100,7 @@ def test_the_live_app_works_under_a_sub_path_behind_nginx(visit, documented, tmp
     ):
         lens = visit(f"{proxy.url}?lesson=network&network={'Conv2d(1,1,3,1,1);' * 500}")
         expect(lens.summary).to_contain_text("r = 1001")
-        lens.page.get_by_role("link", name="pooling").click()
+        lens.go_to("pooling")
         lens.pick("Pooling", "Average")
         expect(lens.summary).to_contain_text("40 of 64")
         lens.page.close()

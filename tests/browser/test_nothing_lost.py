@@ -22,20 +22,10 @@ def chosen(lens, menu):
     return lens.menu(menu).locator("option:checked")
 
 
-def step(lens, number):
-    lens.root.locator("button.step").nth(number).click()
-    expect(lens.root.locator("button.step").nth(number)).to_have_attribute("aria-current", "step")
-
-
 def reload_twice(lens):
     lens.page.reload(wait_until="domcontentloaded")
     lens.page.wait_for_timeout(400)
     lens.page.reload()
-
-
-def go_to(lens, lesson):
-    with lens.page.expect_navigation():
-        lens.page.get_by_role("link", name=lesson).click()
 
 
 def paste(lens, table):
@@ -72,12 +62,12 @@ def test_a_listing_and_a_kernel_stay_on_their_menus(visit):
     lens.page.get_by_label("Your own kernel").fill("1 -1")
     lens.page.get_by_label("Your own kernel").press("Control+Enter")
     expect(chosen(lens, "Kernel")).to_have_text("Your kernel")
-    step(lens, 4)
+    lens.follow("Repeat one dilation")
     lens.menu("Network").select_option("unet")
-    go_to(lens, "equivariance")
+    lens.go_to("equivariance")
     lens.menu("Kernel").select_option(label="Your kernel")
     expect(lens.summary).to_contain_text("of 992")
-    go_to(lens, "network")
+    lens.go_to("network")
     expect(chosen(lens, "Network")).to_contain_text("U-Net")
     reload_twice(lens)
     lens.menu("Network").select_option(label="Your listing")
@@ -108,13 +98,13 @@ def test_a_photo_its_paint_and_its_pin_survive_steps_lessons_and_reloads(visit, 
     expect(lens.unit).to_contain_text("row 10, column 11")
     reload_twice(lens)
     expect(lens.unit).to_contain_text("Original image, row 10, column 11")
-    step(lens, 0)
+    lens.follow("this texture")
     reload_twice(lens)
     lens.menu("Picture").select_option(label="Your picture")
     expect(lens.unit).to_contain_text("Original image, row 10, column 11")
-    go_to(lens, "field")
-    lens.menu("Picture").select_option(label="Your picture")
+    lens.go_to("field")
     lens.more()
+    lens.menu("Picture").select_option(label="Your picture")
     lens.pick("Size", "128")
     expect(lens.pane("original")).to_have_accessible_name(re.compile("128 by 96"))
     reads(lens, 5, 5, 0.5)
@@ -161,10 +151,10 @@ def test_typed_text_and_the_turn_of_the_stack_survive(visit):
     lens.page.locator('[data-view="above"]').press("ArrowLeft")
     expect(plane).not_to_have_attribute("style", re.compile(re.escape(level)))
     turned = plane.get_attribute("style")
-    step(lens, 4)
+    lens.follow("Repeat one dilation")
     lens.menu("Network").select_option("small")
-    go_to(lens, "field")
-    go_to(lens, "network")
+    lens.go_to("field")
+    lens.go_to("network")
     lens.page.reload()
     expect(editor).to_have_value("Conv2d(1, 1, ")
     expect(lens.page.get_by_label("Input size")).to_have_value("48")
@@ -187,6 +177,7 @@ def test_a_long_listing_survives_a_reload_and_only_a_stranger_is_told_to_ask(vis
 def test_after_a_restart_each_page_retries_in_place_and_comes_back_whole(visit, restarting):
     with restarting() as server:
         network, photo = (visit(f"{server.url}?lesson={name}") for name in ("network", "classifier"))
+        network.more()
         network.page.get_by_label("Open ONNX").set_input_files(MODELS / "dynamo_resnet18.onnx")
         photo.page.get_by_label("Upload a photo").set_input_files(FOLDER / "cat.png")
         expect(network.summary).to_contain_text("r = 435")
@@ -218,7 +209,7 @@ def test_a_file_chosen_while_the_server_is_down_outlives_the_page(visit, restart
     expect(lens.alert).to_contain_text("lost")
     lens.page.get_by_label("Open ONNX").set_input_files(MODELS / "dynamo_resnet18.onnx")
     lens.menu("Network").select_option("gridding")
-    expect(lens.page.locator(".stage")).to_have_attribute("aria-busy", "true")
+    expect(lens.figure).to_have_attribute("aria-busy", "true")
     lens.page.wait_for_timeout(500)
     address = lens.page.url
     lens.page.goto("about:blank")
@@ -233,7 +224,7 @@ def test_a_file_chosen_while_the_server_is_down_outlives_the_page(visit, restart
 def test_back_shows_the_picture_that_was_left(visit):
     paste(lens := visit("lesson=pooling"), "3 0\n0 0")
     lens.page.wait_for_url(re.compile("image=own"))
-    go_to(lens, "field")
+    lens.go_to("field")
     paste(lens, "8 0\n0 0")
     reads(lens, 0, 0, 8)
     lens.page.go_back()
@@ -290,7 +281,7 @@ def test_where_storage_is_refused_the_page_still_works(new_page, live):
     )
     page.goto(f"{live}?lesson=pooling")
     paste(lens := Lens(page), "5 0\n0 0")
-    step(lens, 0)
+    lens.follow("this texture")
     lens.menu("Picture").select_option(label="Your picture")
     expect(lens.summary).to_contain_text("of 1 ")
 
@@ -339,8 +330,12 @@ def test_a_pin_does_not_drift_and_lies_under_a_steps_cell(visit):
         expect(lens.unit).to_contain_text("row 0, column 0")
     lens.pane("output").click(position=lens.place("output", 7, 21))
     lens.page.mouse.move(0, 0)
-    for number, traced in ((4, "Layer 1, row 3, column 10"), (7, "Image, row 9, column 17"), (1, "row 7, column 21")):
-        step(lens, number)
+    for words, traced in {
+        "At stride 2": "Layer 1, row 3, column 10",
+        "Trace a pixel": "Image, row 9, column 17",
+        "a 7×7 kernel": "row 7, column 21",
+    }.items():
+        lens.follow(words)
         expect(lens.unit).to_contain_text(traced)
     lens.button("Unpin").click()
     expect(lens.unit).to_contain_text("row 9, column 17")
@@ -359,7 +354,7 @@ def test_a_second_file_takes_the_place_of_one_that_is_on_its_way(visit, tmp_path
     reads(lens, 0, 0, 4)
 
 
-@pytest.mark.parametrize("lesson", ["equivariance", "pooling", "field", "network"])
+@pytest.mark.parametrize("lesson", ["equivariance", "pooling", "field", "depth", "network"])
 def test_the_paste_boxs_own_example_is_taken(visit, lesson):
     lens = visit(f"lesson={lesson}")
     paste(lens, lens.page.get_by_label("Your own picture, as numbers").get_attribute("placeholder"))

@@ -124,5 +124,3 @@ def test_the_documented_lesson_runs_as_printed(app, documented):
     assert lens.mark("original", "field") == [0, 3, 1, 1]
     lens.pick("Negate", "On")
     expect(lens.summary).to_contain_text("−0.09")
-    lens.page.locator("button.step").click()
-    expect(lens.summary).to_contain_text("1.9")

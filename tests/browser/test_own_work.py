@@ -59,6 +59,7 @@ def test_a_bad_listing_stays_in_the_editor_over_the_last_good_figure(visit):
     expect(lens.alert).to_contain_text("Line 2, Conv2d: stride must be")
     expect(lens.alert).to_be_in_viewport()
     expect(lens.page.get_by_label("Listing")).to_have_value(text)
+    expect(lens.figure.locator("mark[data-line]")).to_have_attribute("data-line", "2")
     lens.button("Shift right").click()
     expect(lens.page.locator(".verdict")).to_contain_text("2 px right")
     expect(lens.page.get_by_label("Listing")).to_have_value(text)
@@ -73,10 +74,10 @@ def test_a_links_bad_listing_is_put_in_the_editor(visit):
 
 def test_the_table_picks_a_layer_and_the_heat_map_a_shift(visit):
     lens = visit("lesson=network")
-    lens.button("conv2").click()
+    lens.at("table").button("conv2").click()
     expect(lens.summary).to_contain_text("r = 8 in conv2")
-    expect(lens.page.locator('[data-readout="table-summary"]')).to_contain_text("4 + 1 × (3 − 1) × 2 = 8")
-    lens.pane("heat").click(position=lens.place("heat", 6, 0))
+    expect(lens.at("table").summary).to_contain_text("4 + 1 × (3 − 1) × 2 = 8")
+    (heat := lens.at("heat")).pane("heat").click(position=heat.place("heat", 6, 0))
     expect(lens.page.locator(".verdict")).to_contain_text(re.compile("4 px left and 2 px down.*border"))
 
 
@@ -84,7 +85,7 @@ def test_an_onnx_model_gives_geometry_and_no_values(visit):
     lens = visit("lesson=network")
     lens.page.get_by_label("Open ONNX").set_input_files(next(MODELS.glob("*resnet18*.onnx")))
     expect(lens.summary).to_contain_text(re.compile("r = 435 .* jump 32"))
-    expect(lens.page.locator('[data-readout="heat-summary"]')).to_contain_text("multiples of 32 px")
+    expect(lens.at("heat").summary).to_contain_text("multiples of 32 px")
     expect(lens.unit).to_contain_text(re.compile(r"row 3, column 3\.\s*$"))
     lens.page.get_by_label("Input size").fill("64")
     lens.button("Apply").click()
@@ -211,7 +212,7 @@ def test_without_weights_the_classifier_says_what_to_do(visit, tmp_path, monkeyp
     with panel_serve("dashboard") as server:
         lens = visit(f"{server.url}?lesson=classifier")
         expect(lens.alert).to_contain_text("Get model.safetensors from")
-        lens.page.get_by_role("link", name="pooling").click()
+        lens.go_to("pooling")
         expect(lens.summary).to_contain_text("10 of 64")
         lens.page.close()
 
@@ -224,7 +225,8 @@ def test_a_pasted_class_shows_its_problem_until_it_is_mended_and_outlives_a_relo
     expect(lens.summary).to_contain_text("r = 10 in pool_2")
     apply(lens, source, "20")
     expect(remarks).to_be_empty()
-    lens.button("b").click()
+    expect(lens.figure.locator("mark[data-line]")).to_have_count(0)
+    lens.at("table").button("b").click()
     expect(table).to_contain_text("8×7×7")
     expect(lens.page.locator(".verdict")).to_contain_text("multiples of 2 px survive to b")
     lens.page.wait_for_url(re.compile("layer=b"))

@@ -48,6 +48,9 @@ def test_axe_finds_nothing_serious(visit, lesson, theme):
     lens = visit(f"lesson={lesson}&theme={theme}")
     if lesson != "classifier":
         lens.more()
+    if LESSONS[lesson].drills:
+        lens.page.get_by_role("button", name="Try it").last.click()
+        lens.page.get_by_role("button", name="Check").click()
     found = Axe().run(lens.page).response["violations"]
     assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []
 
@@ -66,14 +69,16 @@ def test_the_result_fits_a_laptop_and_nothing_overflows_a_phone(visit, lesson):
 def test_the_keyboard_alone_reaches_every_control_map_and_step(visit, lesson):
     lens = visit(f"lesson={lesson}")
     root = lens.page.locator(".shiftlens")
+    expect(root.get_by_text("Making the questions")).to_have_count(0)
     wanted = root.evaluate(
-        """root => (window.left = new Set([...root.querySelectorAll("button, select, textarea, [data-pane], summary")]
+        """root => (window.left = new Set(
+            [...root.querySelectorAll("a, button, input, select, textarea, [data-pane], summary")]
             .filter(each => each.checkVisibility()))).size"""
     )
     for _ in range(wanted + 12):
         lens.page.keyboard.press("Tab")
         root.evaluate("root => left.delete(root.getRootNode().activeElement)")
     assert lens.page.evaluate("[...left].map(each => each.outerHTML)") == []
-    step = lens.page.locator(".step").nth(1)
+    step = lens.page.locator(".cue").nth(1)
     step.press("Enter")
     expect(step).to_have_attribute("aria-current", "step")

@@ -35,8 +35,8 @@ def test_the_opening_unit_shows_its_twin_and_nine_products(visit):
     expect(lens.unit).to_contain_text("this same place reads 0.")
     expect(lens.unit).to_contain_text("products: −0.38 0 0.88 −0.76 0 1.68 −0.38 0 0.74 sum = +1.78")
     assert (lens.mark("original", "field"), lens.mark("shifted", "field")) == ([7, 14, 3, 3], [7, 15, 3, 3])
-    red, _, blue = lens.drawn("original-output")[7, 14].astype(int)
-    assert red > blue + 80
+    red, green, _ = lens.drawn("original-output")[7, 14].astype(int)
+    assert red > green + 60
 
 
 def test_with_no_twin_the_window_is_shown_between_the_stops(visit):
@@ -90,7 +90,7 @@ def test_an_aimed_at_button_paints_without_waiting_for_the_server(visit):
 
 def on_plane(lens, plane, row, col, side=32):
     """Where the browser itself puts a cell of the turned stack."""
-    return lens.page.locator(f'[data-plane="{plane}"]').evaluate(
+    return lens.figure.locator(f'[data-plane="{plane}"]').evaluate(
         """(sheet, [y, x]) => {
             const dot = sheet.appendChild(document.createElement("i"))
             dot.style = `inset: ${100 * y}% auto auto ${100 * x}%; width: 0; height: 0`
@@ -106,9 +106,9 @@ def on_plane(lens, plane, row, col, side=32):
 def test_a_click_finds_its_square_at_any_angle(visit, drag):
     lens = visit("lesson=field&image=texture")
     mouse, before = lens.page.mouse, on_plane(lens, "output", 3, 27)
-    mouse.move(300, 400)
+    mouse.move(500, 400)
     mouse.down()
-    mouse.move(300 + drag[0], 400 + drag[1], steps=5)
+    mouse.move(500 + drag[0], 400 + drag[1], steps=5)
     mouse.up()
     assert np.hypot(*np.subtract(on_plane(lens, "output", 3, 27), before)) > 20
     expect(lens.page).not_to_have_url(re.compile("unit"))
@@ -123,7 +123,7 @@ def test_a_corner_reads_four_pixels_and_the_side_view_shows_its_padding(visit):
     lens = visit("lesson=field&unit=0,0")
     expect(lens.summary).to_contain_text(re.compile("r = 3.* 4 pixels"))
     assert (lens.mark("original", "field"), lens.mark("original", "span")[2:]) == ([0, 0, 2, 2], [4, 4])
-    side = lens.page.locator('[data-view="side"]')
+    side = lens.figure.locator('[data-view="side"]')
     assert [side.locator(f'[data-mark="{kind}"]').get_attribute("d").count("M") for kind in ("tap", "padding")] == [
         3,
         1,

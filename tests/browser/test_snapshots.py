@@ -5,36 +5,43 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.lessons import LESSONS
+from dashboard.pages import built_in
 from tests.browser.conftest import Lens
-
-PANES = {"field": "output", "classifier": "answers"}
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_every_step_looks_the_same_live_and_exported(visit, site, lesson):
-    pair = live, saved = visit(f"lesson={lesson}"), visit((site / f"{lesson}.html").as_uri())
-    pane = PANES.get(lesson, "shifted-output")
+    links = (f"lesson={lesson}", (site / f"{lesson}.html").as_uri())
+    pair = live, saved = [visit(link, reduced_motion="reduce") for link in links]
 
-    def compare():
-        for readout in saved.page.locator("[data-readout]").all():
-            name = readout.get_attribute("data-readout")
-            expect(live.page.locator(f'[data-readout="{name}"]')).to_have_text(readout.text_content())
-        np.testing.assert_array_equal(live.drawn(pane), saved.drawn(pane))
+    def compare(figure):
+        ours, theirs = live.at(figure), saved.at(figure)
+        expect(ours.figure.locator("[data-readout]")).to_have_text(
+            theirs.figure.locator("[data-readout]").all_text_contents()
+        )
+        return ours, theirs
 
-    for number in range(len(LESSONS[lesson].steps)):
-        for lens in pair:
-            (step := lens.page.locator("button.step").nth(number)).evaluate("button => button.click()")
-            expect(step).to_have_attribute("aria-current", "step")
-        compare()
+    for figure, placement in enumerate(built_in(lesson).page.placements.values()):
+        cues = [lens.page.locator(".section").nth(figure).locator(".cue") for lens in pair]
+        for number in range(sum(not step.question for step in placement.steps)):
+            for each in cues:
+                each.nth(number).dispatch_event("click")
+                expect(each.nth(number)).to_have_attribute("aria-current", "step")
+            compare(figure)
+        ours, theirs = compare(figure)
+        for name in theirs.figure.locator("[data-pane]").evaluate_all("all => all.map(each => each.dataset.pane)")[-1:]:
+            np.testing.assert_array_equal(ours.drawn(name), theirs.drawn(name))
     for lens in pair:
-        lens.page.locator("button.step").nth(-1 if lesson == "network" else 0).evaluate("button => button.click()")
+        lens.page.locator(".cue").nth(1).dispatch_event("click")
         if lesson == "field":
             lens.menu("Layer").select_option("max")
-            expect(lens.menu("Kernel size")).to_have_value("2")
+            expect(lens.menu("Kernel size")).to_have_value("4")
             lens.menu("Dilation").select_option("3")
         else:
-            lens.button("Shift down").press("Enter")
-    compare()
+            lens.button(
+                {"convolution": "Increase Stride s", "depth": "Increase Layers"}.get(lesson, "Shift down")
+            ).press("Enter")
+    compare(0)
 
 
 def test_a_snapshot_works_in_a_sandboxed_frame(new_page, snapshot, host):
@@ -56,8 +63,8 @@ def test_a_live_control_stops_at_its_end_and_the_others_are_plain(visit, snapsho
     expect(lens.button("Shift right")).to_be_disabled()
     expect(lens.summary).to_contain_text("3 px right")
     expect(lens.button("Blur")).to_have_attribute("aria-pressed", "true")
-    expect(lens.page.get_by_role("group", name="Window")).to_have_text("Window2")
     lens.more()
+    expect(lens.figure.get_by_role("group", name="Window")).to_have_text("Window2")
     expect(lens.page.locator(".drawer:visible").locator("button, input, textarea")).to_have_count(0)
 
 
@@ -67,6 +74,7 @@ def test_export_takes_a_link_settings_and_other_live_controls(visit, command, tm
     lens = visit((tmp_path / "a.html").as_uri())
     expect(lens.unit).to_contain_text("row 4, column 5")
     expect(lens.page.locator("html")).to_have_css("color-scheme", "dark")
+    lens.more()
     lens.pick("Window", "4")
     lens.button("Shift left").click()
     expect(lens.summary).to_contain_text(re.compile("of 49 .* 4 px right"))
@@ -87,6 +95,6 @@ def test_without_scripts_the_file_gives_its_title_and_result(new_page, snapshot)
 def test_a_site_works_under_a_sub_path(new_page, site, host):
     page = new_page(f"{host(site.parent)}/lessons/")
     page.get_by_role("link", name="What one unit can see").click()
-    page.get_by_role("link", name="pooling").click()
+    Lens(page).go_to("pooling")
     expect(Lens(page).summary).to_contain_text("10 of 64")
     assert len(list(site.glob("*.js"))) == 1

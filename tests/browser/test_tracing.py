@@ -12,7 +12,7 @@ from dashboard.lessons import LESSONS
 from dashboard.lessons.network import NetworkLesson
 from dashboard.plots.lighting import light_on
 from data.samples.presets import PRESETS
-from tests.lessons import MODELS, with_model
+from tests.lessons import MODELS, steps_of, with_model
 from tests.server import BIN
 
 UNIT = Path(__file__).with_name("unit")
@@ -54,13 +54,9 @@ def test_the_unit_tests_pass():
     subprocess.run([BIN / "node", "--test", *sorted(UNIT.glob("*.test.ts"))], check=True)
 
 
-@pytest.mark.parametrize("lesson", ["equivariance", "pooling", "field", "network"])
+@pytest.mark.parametrize("lesson", list(LESSONS)[:-1])
 def test_the_overlay_equals_core_at_every_step(lesson):
-    def frame_at(step):
-        (state := LESSONS[lesson]()).restore(step.settings)
-        return state.frame()
-
-    assert_lit_alike(map(frame_at, LESSONS[lesson].steps))
+    assert_lit_alike(state.frame() for state in steps_of(lesson))
 
 
 def test_the_overlay_equals_core_for_every_preset():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from dashboard.lessons import LESSONS
 from tests.server import ROOT
 
 MODELS = ROOT / "tests/fixtures/onnx"
@@ -94,7 +95,7 @@ def test_the_calculators_load_no_dashboard_library(arguments):
     assert not {"panel", "bokeh", "holoviews", "param", "onnx", "PIL"} & set(loaded)
 
 
-@pytest.mark.parametrize("lesson", ["equivariance", "pooling", "field", "network", "classifier"])
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_a_default_snapshot_is_small(command, tmp_path, lesson):
     command("export", lesson, "-o", tmp_path / "a.html")
     content = (tmp_path / "a.html").read_bytes()
@@ -123,7 +124,7 @@ def test_without_weights_a_site_has_the_rest_and_says_so(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", script, *arguments], cwd=ROOT, capture_output=True, text=True, check=True
     )
-    assert "Left out the classifier lesson" in done.stderr
-    assert {path.stem for path in tmp_path.glob("*.html")} == {"index", "equivariance", "pooling", "field", "network"}
+    assert "Left out classifier." in done.stderr
+    assert {path.stem for path in tmp_path.glob("*.html")} == {"index", *LESSONS} - {"classifier"}
     assert "classifier" not in (tmp_path / "index.html").read_text()
     assert (tmp_path / "notes.txt").read_text() == "mine"

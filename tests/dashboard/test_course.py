@@ -7,7 +7,8 @@ from dashboard.frame.markup import plain
 from dashboard.lessons.equivariance import Equivariance
 from dashboard.lessons.field import Field
 from dashboard.lessons.network import NetworkLesson
-from dashboard.lessons.pooling import DIRECTIONS, Pooling
+from dashboard.lessons.pooling import Pooling
+from dashboard.lessons.pooling.modes import DIRECTIONS
 from data.readers.pictures import Picture
 from data.samples.drawings import FEATHERS, POND, SKY
 from tests.lessons import map_of, notes_of, slot_of
@@ -31,7 +32,7 @@ def changed(**settings):
 def test_all_but_the_new_outputs_move_along(pixels, moved, way):
     state = Equivariance(down=way[0] * pixels, right=way[1] * pixels)
     assert f"{moved} of 900" in summary(state)
-    assert map_of(state, "shifted-output").new.sum() == 900 - moved
+    assert map_of(state, "shifted-output").struck.sum() == 900 - moved
 
 
 def test_the_heads_edge_reads_1_78_moves_on_and_leaves_sky():
@@ -45,7 +46,9 @@ def test_the_heads_edge_reads_1_78_moves_on_and_leaves_sky():
 def test_stride_and_border_are_told_apart():
     assert "0 of 225 outputs have a twin: with stride 2, an odd shift" in summary(Equivariance(stride=2))
     assert "210 of 225" in summary(Equivariance(stride=2, right=2))
-    assert "meets the border, 64 twin pairs" in summary(Equivariance(padding="same", right=2))
+    assert "Of the other 128, 64 are new, at the border, and 64 differ from their twins" in summary(
+        Equivariance(padding="same", right=2)
+    )
     assert set(np.nonzero(map_of(Equivariance(padding="same", right=2), "shifted-output").changed)[1]) == {2, 31}
 
 
@@ -176,3 +179,30 @@ def test_max_pools_grow_tolerant_and_blurpools_more_so(command):
 def test_polyphase_sampling_removes_the_change(image):
     assert not values(NetworkLesson(network="polyphase", fill="wrap", image=image), "heat").any()
     assert values(NetworkLesson(network="maxpool", fill="wrap", image=image), "heat").any()
+
+
+def test_stripes_alias_under_max_and_far_less_under_blur():
+    def pooled(mode, right):
+        return values(Pooling(image="stripes", fill="wrap", mode=mode, right=right), "shifted-output")[0, 2:6].tolist()
+
+    assert (pooled("max", 0), pooled("max", 1)) == ([0, 1, 0, 1], [1] * 4)
+    assert (pooled("blur", 0), pooled("blur", 1)) == ([0.5, 1, 0.5, 1], [0.75] * 4)
+
+
+def test_blur_is_shaded_more_faintly_than_max():
+    plain_max, blurred = (map_of(Pooling(image="texture", mode=mode), "shifted-output") for mode in ("max", "blur"))
+    assert blurred.change[blurred.changed].mean() < plain_max.change[plain_max.changed].mean() / 2
+
+
+@pytest.mark.parametrize("mode", ["max", "average", "blur"])
+@pytest.mark.parametrize("image", [{"image": "duck"}, {"image": "texture"}, own(0.5 + np.eye(8) / 65535)])
+def test_two_outputs_that_are_marked_as_different_never_print_alike(mode, image):
+    state = Pooling(mode=mode, **image)
+    new, old = map_of(state, "shifted-output"), map_of(state, "original-output")
+    printed = (np.char.mod(f"%.{each.decimals}f", each.values[new.changed]) for each in (new, old))
+    assert new.changed.any()
+    assert not np.equal(*printed).any()
+
+
+def test_a_convolution_is_said_to_move_with_the_shift_except_at_the_border():
+    assert "Yes, except at the border" in slot_of(NetworkLesson(layer="conv1"), "verdict")

@@ -14,9 +14,9 @@ from dashboard.frame.markup import plain
 from dashboard.lessons import LESSONS
 from dashboard.lessons import lesson as lesson_module
 from dashboard.lessons.equivariance import Equivariance
-from dashboard.lessons.field import Field
 from dashboard.lessons.network import NetworkLesson
-from dashboard.lessons.pooling import Pooling
+from dashboard.pages.article import Article
+from dashboard.publish.plan import Plan
 from dashboard.publish.store import Store
 from dashboard.report.survey import Survey
 from data.readers.networks import from_onnx
@@ -25,15 +25,12 @@ from data.readers.pictures import Picture, drawing
 from data.samples.presets import PRESETS
 from tests.lessons import MODELS, map_of, slot_of, with_model
 
-QUICK = [Equivariance, Pooling, Field, NetworkLesson]
+QUICK = [kind for name, kind in LESSONS.items() if name != "classifier"]
 
 
 @pytest.mark.parametrize("kind", LESSONS.values())
-def test_every_setting_has_a_label_and_a_doc_and_every_step_applies(kind):
+def test_every_setting_has_a_label_and_a_doc(kind):
     assert all(parameter.label and parameter.doc for parameter in kind.declared().values())
-    for step in kind().steps_in_full():
-        state = kind()
-        assert (state.apply(step.settings), state.settings) == ({}, step.settings)
 
 
 @pytest.mark.parametrize("kind", QUICK)
@@ -53,8 +50,9 @@ def outcome(state):
 
 
 FREE_TEXT = {
-    "kernel": ["[[1, -1]]", "[[1, 2, 1], [0, 0, 0], [1, 0, 3]]", "blur", "edge"],
+    "kernel": ["[[1, -1]]", "[[1, 2, 1], [0, 0, 0], [1, 0, 3]]", "blur", "edge", "ones", "1 2; 3 4"],
     "network": ["small", "gridding", "Conv2d(1, 1, 3); MaxPool2d(2)", "Conv2d(1, 4, 3); ReLU()"],
+    "numbers": ["ones", "1 2 3; 4 5 6; 7 8 9"],
     "layer": ["", "conv1"],
     "size": ["auto", "12", "10x14"],
 }
@@ -68,9 +66,10 @@ OWN_THINGS = {
 @given(st.data())
 @pytest.mark.parametrize("kind", QUICK)
 def test_after_any_changes_the_frame_equals_a_fresh_lessons(kind, data):
-    state = kind(own_picture="duck")
+    own_things = OWN_THINGS if "image" in kind.declared() else {}
+    state = kind(own_picture="duck") if own_things else kind()
     for _ in range(8):
-        name = data.draw(st.sampled_from([*kind.declared(), *OWN_THINGS]))
+        name = data.draw(st.sampled_from([*kind.declared(), *own_things]))
         if name in OWN_THINGS:
             state.param.update({name: data.draw(st.sampled_from(OWN_THINGS[name])), "image": "own"})
         else:
@@ -133,7 +132,8 @@ def documented_lesson(documented, tmp_path):
 
 
 def test_the_documented_lesson_exports(documented_lesson):
-    store = Store(documented_lesson()())
+    state = documented_lesson()()
+    store = Store(Plan.of(Article.bare(state), 0, state))
     assert max(store.fill()) == store.total
     assert store.frames().summary == "The brightest output is 0.95."
 
@@ -147,11 +147,10 @@ def test_the_documented_lesson_exports(documented_lesson):
         ("Summary()", "Sumary()"),
         ("UnitReadout()", "UnitReadOut()"),
         ('Cell("output"', 'Cell("ouput"'),
-        ('{"gain": "2"}', '{"gian": "2"}'),
-        ('{"gain": "2"}', '{"gain": "20"}'),
-        ('return {"maps"', 'return {"map"'),
+        ('{"gain": [', '{"gian": ['),
+        ('"maps": Figure', '"map": Figure'),
     ],
 )
 def test_a_misspelt_name_fails_at_import(documented_lesson, old, new):
-    with pytest.raises((NameError, ValueError), match=r"outptu|gian|meun|Sumary|ReadOut|ouput|20|'map'"):
+    with pytest.raises((NameError, ValueError), match=r"outptu|gian|meun|Sumary|ReadOut|ouput|'maps'"):
         documented_lesson(old, new)

@@ -239,7 +239,7 @@ def test_what_pytorch_would_refuse_stands_beside_the_geometry(command, listing, 
     (found,) = command("field", listing, "--size", 28, "--json")["problems"]
     assert problem in found
     assert found in command("field", listing, "--size", 28)
-    assert found in plain(slot_of(NetworkLesson(network=listing, size="28"), "remarks"))
+    assert found in NetworkLesson(network=listing, size="28").setting("network").remarks
 
 
 def test_tables_give_channels_and_parameters(command):

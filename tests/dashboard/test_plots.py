@@ -14,7 +14,7 @@ from dashboard.lessons.pooling import Pooling
 from dashboard.plots.elements import figure
 from dashboard.view import LessonView
 from data.readers.pictures import drawing
-from tests.lessons import map_of
+from tests.lessons import map_of, steps_of
 
 
 def lit(overlay):
@@ -44,20 +44,37 @@ def test_the_panes_hold_the_pictures_and_their_pooled_values():
     assert view.panes["original"].object[5, -3] == texture[3, 5]
 
 
-@pytest.mark.parametrize("lesson", ["equivariance", "pooling", "field", "network"])
+@pytest.mark.parametrize("lesson", list(LESSONS)[:-1])
 def test_every_pane_and_its_bokeh_plot_follow_every_step(lesson):
     view = LessonView(state := LESSONS[lesson](), None)
     plots = view.__panel__().get_root(Document()).data.panes
-    assert all(isinstance(pane, pn.pane.HoloViews) and type(pane.object) is hv.Image for pane in view.__panel__().panes)
-    for step in state.steps_in_full():
-        state.apply(step.settings)
+    assert all(isinstance(pane, pn.pane.HoloViews) for pane in view.__panel__().panes)
+    for step in steps_of(lesson):
+        state.restore(step.settings)
         frame = state.frame()
         for (name, pane), plot in zip(view.panes.items(), plots, strict=True):
-            shown, (cells,) = frame.scenes[frame.figure_of(name)].maps[name], plot.renderers
-            if name != "heat":  # which is filled in only for a browser
+            (drawn,) = plot.renderers
+            if isinstance(pane.object, hv.NdOverlay):
+                assert {type(curve) for curve in pane.object} == {hv.Curve}
+                np.testing.assert_array_equal(drawn.data_source.data["ys"], [curve["y"] for curve in pane.object])
+                assert (plot.y_range.start, plot.y_range.end) == pane.object.last.vdims[0].range
+                continue
+            assert type(pane.object) is hv.Image
+            if name != "heat" and frame.figure_of(name):  # the heat map is filled in only for a browser
+                shown = frame.scenes[frame.figure_of(name)].maps[name]
                 np.testing.assert_array_equal(pane.object.data, shown.values)
-                assert (cells.glyph.color_mapper.low, cells.glyph.color_mapper.high) == shown.scale[1:]
-            np.testing.assert_array_equal(cells.data_source.data["image"][0], pane.object.data)
+                assert (drawn.glyph.color_mapper.low, drawn.glyph.color_mapper.high) == shown.scale[1:]
+            np.testing.assert_array_equal(drawn.data_source.data["image"][0], pane.object.data)
+
+
+def test_a_charts_curves_follow_the_pointer_and_the_state():
+    view = LessonView(state := Pooling(image="stripes", fill="wrap"), "curves")
+    view.pointer.event(pane="curves-output", row=3, col=3)
+    plotted = {name: curve["y"][4:8].tolist() for name, curve in view.panes["curves"].object.items()}
+    assert plotted == {"Max": [1, 1, 0, 1], "Average": [1, 0.5, 0, 0.5], "Blur": [1, 0.75, 0.5, 0.75]}
+    state.image = "row"
+    assert not view.panes["curves"].object["Max"]["y"].any()
+    assert len(hv.render(view.elements("curves")["curves"]).renderers) == 3
 
 
 def test_a_map_follows_the_state_and_shows_the_window_that_the_stream_points_at():

@@ -54,7 +54,7 @@ def test_any_ordinary_parameter_is_a_setting(name, text, value, bad):
 def test_each_shared_setting_is_declared_once():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "dashboard").rglob("*.py"))
     for name in ("image", "right", "down", "fill", "kernel", "window", "stride", "dilation", "padding", "mode"):
-        assert len(re.findall(rf"\b{name} = param\.", source)) == 1
+        assert len(re.findall(rf"\b{name} = (?:param\.|_Drawing)", source)) == 1
 
 
 def test_one_lessons_default_is_not_anothers():

@@ -105,9 +105,10 @@ class Depth(_LayerState, PictureLesson):  # type: ignore[misc]
 
     layers = param.Integer(2, bounds=(1, MOST_LAYERS), label="Layers", doc="How many convolutions are stacked.")
     size = adapted(ImageState.param.size, default=16)
-    padding = param.Selector(
+    padding = adapted(
+        WindowState.param.padding,
         objects={"Same": "same", "None": 0},
-        label="Padding",
+        default="same",
         doc="Same is d(k − 1)/2 zeros on every side of each layer.",
     )
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { queryFor, readLink } from "../../../dashboard/browser/work/address.ts"
+import { carried, readLink } from "../../../dashboard/browser/work/address.ts"
 import { Work } from "../../../dashboard/browser/work/work.ts"
 
 const model = { id: "1", name: "big.onnx" }
@@ -50,8 +50,9 @@ test("an earlier address goes on with the visit only after a reload", () => {
 
 test("a link is split into settings, view options and problems", () => {
   const options = { theme: { pattern: "light|dark", advice: "Choose." }, embed: { pattern: "0|1", advice: "" } }
-  const page = { lesson: "pooling", defaults: { my_gain: "1" }, options, foreign: ".*_.*" }
-  assert.deepEqual(readLink("?my_gain=2&utm_source=x&strde=2&theme=blue&embed=1&lesson=pooling", page, []), {
+  const page = { name: "pooling", exhibits: [{ defaults: { my_gain: "1" } }] }
+  const setup = { rules: { options, foreign: ".*_.*" }, links: {} }
+  assert.deepEqual(readLink("?my_gain=2&utm_source=x&strde=2&theme=blue&embed=1&lesson=pooling", page, setup), {
     settings: { my_gain: "2", strde: "2" },
     view: { embed: "1" },
     problems: { theme: "theme cannot be “blue”. Choose." },
@@ -59,5 +60,5 @@ test("a link is split into settings, view options and problems", () => {
 })
 
 test("a query leaves out the defaults and whatever is too long", () => {
-  assert.equal(queryFor({ a: "1", b: "x".repeat(20_000), c: "0" }, { c: "0" }, { unit: "1,2" }), "?a=1&b=own&unit=1,2")
+  assert.deepEqual(carried({ a: "1", b: "x".repeat(20_000), c: "0" }, { c: "0" }), { a: "1", b: "own" })
 })
