@@ -3,7 +3,7 @@
 import { computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals"
 import type { Figure } from "./figure.ts"
 import { Lesson } from "./lesson.ts"
-import type { Page, Placement, Rules, Section, Settings, Setup, Stored } from "./types"
+import type { Page, Placement, Revised, Rules, Section, Settings, Setup, Stored } from "./types"
 import { Plots } from "./views/plots.ts"
 import { addressWith, homeOf, type Link, readLink } from "./work/address.ts"
 import { kept } from "./work/kept.ts"
@@ -82,6 +82,12 @@ export class App {
 
   figureAt({ exhibit, figure }: Placement): Figure {
     return (this.lessons.get(exhibit) as Lesson).figures[figure]
+  }
+
+  /** The page's file has been saved. With a mistake in it, the page stays as it is. */
+  revise({ problem }: Revised): void {
+    if (problem === undefined) location.reload()
+    else this.mistake.value = problem
   }
 
   /** The query for a figure's present state, seen in this way. With null, the figures open as they are written. */

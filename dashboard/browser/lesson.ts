@@ -92,11 +92,6 @@ export class Lesson implements Screen {
     if (Object.keys(problems).length) this.problems.value = { ...this.problems.value, ...problems }
   }
 
-  revise(problem?: string): void {
-    if (problem === undefined) location.reload()
-    else this.app.mistake.value = problem
-  }
-
   /** Any change puts aside the question that was open, since that was about another state. */
   set(settings: Settings, extras: Omit<Wish, "id" | "settings"> = {}): void {
     batch(() => {

@@ -50,7 +50,8 @@ export async function render({ model, el }: { model: Model; el: HTMLElement }): 
 
 /** Resolves once every lesson has a frame on screen or, `again`, once the new session's frames are. */
 async function connect(app: App, model: Model, again: boolean): Promise<void> {
-  const channelOf = channelsOf(model)
+  const channelOf = channelsOf(model, (message) => app.revise(message))
+  if (!app.lessons.size) channelOf(0).send({ type: "Hello", changes: [] })
   const attached = [...app.lessons.values()].map(async ({ live, index, frame }) => {
     await live?.attach(channelOf(index))
     if (again || !frame.value) await live?.restored()

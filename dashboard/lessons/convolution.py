@@ -169,6 +169,10 @@ class Convolution(WindowState, Lesson):
             return {value: label for value, label in choices.items() if self._fits(name, value)}
         return choices
 
+    def advice(self, name: str, text: str) -> str:
+        typed = [table for table, side in _SIDE_OF.items() if name == side and getattr(self, table) not in _NAMED]
+        return f"The table given for {typed[0]} decides it." if typed else super().advice(name, text)
+
     def setting(self, name: str) -> Setting:
         setting = super().setting(name)
         if name not in _SIDE_OF:

@@ -103,6 +103,7 @@ class Field(WindowState, PictureLesson):
     drills = {
         "r": {"window": (3, 5, 7), "dilation": (1, 2, 3), "stride": (1, 2, 3)},
         "pixels": {"size": (8, 16), "window": (3, 5), "dilation": (1, 2, 3), "stride": (1, 2)},
+        "size": {"size": (8, 16, 32), "window": (3, 5), "stride": (1, 2, 3), "padding": ("auto", 0, 1)},
         "reads": {"size": (8,), "window": (3,), "dilation": (1, 2), "stride": (1, 2), "padding": ("auto", 0)},
     }
 

@@ -29,7 +29,7 @@ class Exporter:
     async def export(self, request: Export, shown: Mapping[int, Lesson], send: Send) -> None:
         """The whole page. An exhibit that is not `shown` opens as it is written."""
         article = self._article
-        states = [as_shown(shown.get(i, usual)).showing(usual.shown) for i, usual in enumerate(article.states)]
+        states = [as_shown(shown.get(i, written), written) for i, written in enumerate(article.states)]
         keys = [(article, i, request.view.get("seed"), *_identity(state)) for i, state in enumerate(states)]
         try:
             with _line.ticket() as ticket:

@@ -63,13 +63,14 @@ class LivePage:
 
     async def _receive(self, event: Any) -> None:
         exhibit, message = read(tuple[int, Request], json.loads(event.data))
-        lesson = self.lessons[exhibit]
+        if isinstance(message, Hello) and not self._tasks.running("connection"):
+            self._connect(exhibit)
+        if not (lesson := self.lessons.get(exhibit)):  # a page without figures says hello only to hear of changes
+            return
         if isinstance(message, Export):
             states = {i: each.session.drawn for i, each in self.lessons.items()}
             self._tasks.start("export", self._exporter.export(message, states, lesson.send))
             return
-        if isinstance(message, Hello) and not self._tasks.running("connection"):
-            self._connect(exhibit)
         lesson.receive(message)
         if isinstance(message, Piece):
             gc.collect(1)  # earlier pieces lie in cycles, and are too few objects to start a collection

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from core.base import InputError
-from dashboard.frame.markup import Play, Settings, SideView, Stack, walk
+from dashboard.frame.markup import Play, Settings, SideView, Stack, Tree, walk
 from dashboard.frame.page import Placement, Step
 from dashboard.frame.scene import Cell, Scene
 from dashboard.lessons import LESSONS
@@ -30,7 +30,7 @@ class Showing:
     number: int
     opening: Lesson
     reached: Lesson
-    """After the steps so far."""
+    """After the links so far."""
 
 
 @dataclass
@@ -53,9 +53,9 @@ class Placed:
         self.steps.append(Step(state.settings if reset else changes, state.settings, cell=cell, play=play))
         return len(self.steps) - 1
 
-    def question(self, entries: Entries) -> int:
-        """It starts from the state that the figure opens on. Returns the number of its step."""
-        kind, wording, state = entries.take("ask"), entries.take("text"), self.showing.opening.copy()
+    def question(self, entries: Entries, wording: Tree) -> int:
+        """Returns the number of its step. It starts from the figure's opening state, and is an aside from the links'."""
+        kind, state = entries.take("ask"), self.showing.opening.copy()
         if kind is None:
             raise InputError("A question needs a line such as “ask: size”.")
         if self.placement.figure != "maps":
@@ -66,12 +66,11 @@ class Placed:
         if question.pane and self.placement.panes is not None and question.pane not in self.placement.panes:
             raise InputError(f"This question is answered in the pane “{question.pane}”, which the figure leaves out.")
         question = replace(question, prompt=wording or question.prompt)
-        self.showing.reached = state
         self.steps.append(Step(state.settings, state.settings, question=question))
         return len(self.steps) - 1
 
     def facts(self) -> dict[str, object]:
-        """For a reader who has taken every step so far."""
+        """For a reader who has taken every link so far."""
         state = self.showing.reached
         return {**state.settings, **state.draw(self.placement.figure).facts}
 

@@ -2,9 +2,14 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 from urllib.parse import parse_qsl, unquote
 
+from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+from mdit_py_plugins.texmath import texmath_plugin
 
 from core.base import InputError
 from dashboard.frame.markup import Cue, Element, PageLink, Practice, Quiz, Tree, el, plain
@@ -14,8 +19,15 @@ from dashboard.pages.folder import Folder
 from dashboard.pages.maths import mathml
 from dashboard.pages.sentences import spoken
 
+MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable(["table", "strikethrough"])
+    .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)  # so that $5 stays money
+    .use(texmath_plugin, delimiters="brackets")
+    .use(front_matter_plugin)
+)
 _FACT = re.compile(r"\{\{\s*([a-z][a-z_0-9]*)\s*\}\}")
-_NO_LINK = re.compile(r"\](\(#[\w-]+=[^)]*\))")
+_NO_LINK = re.compile(r"\](\(#[\w-]+\s*=[^)]*\))")
 
 
 def slug(heading: str) -> str:
@@ -57,9 +69,8 @@ class Prose:
                 return el("code", node.content)
             case "fence" | "code_block":
                 return self._fenced(node)
-            case "math_inline" | "math_inline_double" | "math_block" | "math_block_label":
-                facts = self.figure.facts() if self.figure and "{{" in node.content else {}
-                tex = _FACT.sub(lambda found: str(facts.get(found[1], found[0])), node.content)
+            case "math_inline" | "math_inline_double" | "math_block" | "math_block_label" | "math_block_eqno":
+                tex = _FACT.sub(self._fact_in_maths, node.content)
                 self._line += node.content.count("\n")
                 return mathml(tex, displayed=node.type != "math_inline")
             case "image":
@@ -94,10 +105,20 @@ class Prose:
             raise InputError(f"The figure has no number “{name}”. It has {', '.join(facts)}.")
         return str(facts[name])
 
+    def _fact_in_maths(self, found: re.Match[str]) -> str:
+        """In braces, so that it is one argument. TeX has double braces of its own, around a letter or two."""
+        is_fact = self.figure and (len(found[1]) > 2 or found[1] in self.figure.facts())
+        return f"{{{self._fact(found[1])}}}" if is_fact else found[0]
+
+    def _question(self, entries: Entries) -> Tree:
+        (wording,) = SyntaxTreeNode(MARKDOWN.parseInline(entries.take("text") or "")).children
+        prompt = el("span", *map(self.tree, wording.children)) if wording.children else None
+        return Quiz(self._above().question(entries, prompt))
+
     def _fenced(self, node: SyntaxTreeNode) -> Tree:
         match fence_kind(node):
             case "question":
-                return Quiz(self._above().question(read_entries(node.content, self._line)))
+                return self._question(read_entries(node.content, self._line))
             case "practice":
                 figure = self._above()
                 if node.content.strip():
@@ -110,6 +131,8 @@ class Prose:
                 return Practice()
             case "shiftlens":
                 raise InputError("A figure cannot stand inside a list or a quotation. Move it to the left margin.")
+            case str(kind) if meant := get_close_matches(kind, ["shiftlens", "question", "practice"], 1, 0.85):
+                raise InputError(f"There is no block called “{kind}”. Did you mean {meant[0]}?")
         return el("pre", el("code", node.content), tabindex="0")
 
     def _link(self, node: SyntaxTreeNode) -> Tree:

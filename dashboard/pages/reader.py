@@ -1,14 +1,10 @@
 """A Markdown file as a page: its text, cut into sections that each stay beside one figure."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
-from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
 
 from core.base import InputError
 from dashboard.frame.markup import Cue, Element, Practice, Quiz, Tree, el, plain, walk
@@ -17,16 +13,10 @@ from dashboard.pages.article import Article, exhibit_of
 from dashboard.pages.blocks import Mistake, at_line, read_entries
 from dashboard.pages.figures import Placed, place
 from dashboard.pages.folder import Folder
-from dashboard.pages.prose import Prose, fence_kind, slug
-from dashboard.pages.sentences import unlinked
+from dashboard.pages.prose import MARKDOWN, Prose, fence_kind, slug
+from dashboard.pages.sentences import lead_of
 
 MOST_FIGURES, MOST_STEPS = 24, 500
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable(["table", "strikethrough"])
-    .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)  # so that $5 stays money
-    .use(front_matter_plugin)
-)
 
 
 class Unreadable(InputError):
@@ -41,7 +31,7 @@ def read_page(path: Path) -> Article:
     try:
         if not path.is_file():
             raise InputError("There is no such file.")
-        return _article(path.stem, SyntaxTreeNode(_MARKDOWN.parse(folder.text(path.name))).children, folder)
+        return _article(path.stem, SyntaxTreeNode(MARKDOWN.parse(folder.text(path.name))).children, folder)
     except InputError as error:
         where = f"{path}, line {error.line}" if isinstance(error, Mistake) else path
         raise Unreadable(f"{where}: {error}", folder.used) from None
@@ -72,7 +62,7 @@ def _article(name: str, nodes: list[SyntaxTreeNode], folder: Folder) -> Article:
     sections = _sections(heading, runs, figures)
     states = list({each.showing.number: each.showing.opening for each in figures}.values())
     page = Page(name, title or plain(heading), language, sections, list(map(exhibit_of, states)))
-    return Article(page, states, plain(_first_paragraph(sections[0].after)), folder.used)
+    return Article(page, states, plain(lead_of(sections[0].after)), folder.used)
 
 
 def _line_of(node: SyntaxTreeNode) -> int:
@@ -81,10 +71,6 @@ def _line_of(node: SyntaxTreeNode) -> int:
 
 def _tag_of(tree: Tree) -> str | None:
     return tree.tag if isinstance(tree, Element) else None
-
-
-def _first_paragraph(trees: Sequence[Tree]) -> Tree:
-    return next((unlinked(tree.children) for tree in trees if isinstance(tree, Element) and tree.tag == "p"), None)
 
 
 def _front_matter(node: SyntaxTreeNode) -> tuple[str | None, str]:
@@ -114,7 +100,7 @@ def _sections(heading: Tree, runs: list[list[Tree]], figures: list[Placed]) -> l
     befores = [[heading], *map(_take_lead_in, runs[1:-1])]
     afters = [runs[0] + runs[1], *runs[2:]]
     return [
-        Section(before, replace(each.placement, steps=each.steps, opening=_first_paragraph([*before, *after])), after)
+        Section(before, replace(each.placement, steps=each.steps, opening=lead_of([*before, *after])), after)
         for before, each, after in zip(befores, figures, afters, strict=True)
     ]
 

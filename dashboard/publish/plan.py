@@ -54,12 +54,12 @@ class Plan:
         return cls(state, [state.settings, *(_followed(state, grid, links, MOST_MIXED) or grid), *linked, *asked], sets)
 
 
-def as_shown(state: Lesson) -> Lesson:
-    """A copy without the visitor's files that are not on screen, whose names must not leak into a snapshot."""
-    shown = state.copy()
+def as_shown(state: Lesson, written: Lesson) -> Lesson:
+    """A copy for the page as `written`. A visitor's file that is not on screen must not leak into a snapshot."""
+    shown = state.showing(written.shown)
     for kind in kinds_for(state).values():
         if getattr(state, kind.setting) != OWN:
-            setattr(shown, kind.parameter, None)
+            setattr(shown, kind.parameter, getattr(written, kind.parameter))
     return shown
 
 

@@ -1,7 +1,6 @@
 """Questions on sizes and fields. A usual mistake is the right method, used on layers that were misread."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 from math import prod
 from typing import Any
@@ -11,46 +10,32 @@ import numpy as np
 from core.axes import Window
 from core.base import InputError, Mask
 from core.field import Unit, trace
-from core.geometry import Stage, lay_out
-from core.network import Network
+from core.geometry import Stage
 from dashboard.frame.question import Question
 from dashboard.questions.subject import Subject
 from dashboard.report.formulas import r_as_a_sum, size_in_words
 from dashboard.report.words import count, extent
 
-NO_PADDING = "You left out the padding."
-NO_DILATION = "You left out the dilation, which spreads the taps apart."
-NO_STRIDE = "You left out the stride."
-
-
-def _misread(subject: Subject, **changes: Any) -> list[Stage] | None:
-    """The same layers with other windows, if they still fit."""
-    layers = [
-        replace(layer, rows=replace(layer.rows, **changes), cols=replace(layer.cols, **changes))
-        for layer in subject.layers
-    ]
-    try:
-        return lay_out(Network.chain(*layers), subject.stages[0].size)
-    except InputError:
-        return None
+_MISREADINGS: dict[str, dict[str, Any]] = {
+    "You left out the padding.": {"before": 0, "after": 0},
+    "You left out the dilation, which spreads the taps apart.": {"dilation": 1},
+    "You left out the stride.": {"stride": 1},
+}
 
 
 def _misreadings(subject: Subject) -> Iterator[tuple[list[Stage], str]]:
-    slips: dict[str, dict[str, Any]] = {
-        NO_PADDING: {"before": 0, "after": 0}, NO_DILATION: {"dilation": 1}, NO_STRIDE: {"stride": 1}
-    }  # fmt: skip
-    for why, changes in slips.items():
-        if stages := _misread(subject, **changes):
+    for why, changes in _MISREADINGS.items():
+        if stages := subject.misread(**changes):
             yield stages, why
 
 
 def size(subject: Subject) -> Question:
     windows, n, width = subject.windows, subject.stages[0].size[1], subject.top.size[1]
     slips = [(stages[-1].size[1], why) for stages, why in _misreadings(subject)]
-    if one_sided := _misread(subject, after=0):
+    if one_sided := subject.misread(after=0):
         slips.append((one_sided[-1].size[1], "You counted the padding on one side only. It lies on both."))
     if all(isinstance(window, Window) for window in windows):
-        if rounded_up := _misread(subject, ceil=True):
+        if rounded_up := subject.misread(ceil=True):
             slips.append((rounded_up[-1].size[1], "You rounded up. A window that would hang over the edge is skipped."))
         slips.append((width - 1, "You counted the steps and forgot the place where the window starts."))
     else:
@@ -115,7 +100,7 @@ def pixels(subject: Subject) -> Question:
     ]
     lines = int(field.any(axis=1).sum()), int(field.any(axis=0).sum())
     working = f"{_lines(field)} That makes {lines[0]} × {lines[1]} = {count(int(field.sum()), 'pixel')}."
-    asked = f"How many pixels does the unit in {subject.place} read?"
+    asked = f"How many pixels does the output in {subject.place} read?"
     return subject.typed(asked, (int(field.sum()), working), slips, about_cell=True)
 
 
@@ -129,12 +114,8 @@ def reads(subject: Subject) -> Question:
     slips += [(_field(stages, cell.row, cell.col), why) for stages, why in _misreadings(subject)]
     working = _lines(field)
     if len(subject.windows) == 1 and isinstance(window := subject.windows[0], Window):
-        starts = (f"{at} × {window.stride} − {window.before}" for at in (cell.row, cell.col))
-        working = (
-            "Its window starts in row {} and column {}: its own place times the stride, less the padding. ".format(
-                *starts
-            )
-            + working
-        )
-    asked = f"Which pixels does the unit in {subject.place} read?"
+        row, col = (f"{at} × {window.stride} − {window.before}" for at in (cell.row, cell.col))
+        rule = "its own place times the stride, minus the padding"
+        working = f"Its window starts in row {row} and column {col}: {rule}. {working}"
+    asked = f"Which pixels does the output in {subject.place} read?"
     return subject.clicked(asked, next(iter(subject.inputs)), (field, working), slips, about_cell=True)

@@ -1,16 +1,17 @@
 """What a question is about, and what all kinds of question do alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from core.axes import Transposed, Window
 from core.base import Floats, InputError, Mask
-from core.geometry import Stage
+from core.geometry import Stage, lay_out
 from core.layers import AvgPool, BlurPool, Layer, MaxPool
+from core.network import Network
 from dashboard.frame.markup import Settings, Tree, el, strong
 from dashboard.frame.question import Answer, Question
 from dashboard.frame.scene import Cell, Map, Scene
@@ -68,6 +69,17 @@ class Subject:
     @property
     def place(self) -> str:
         return f"row {self.cell.row}, column {self.cell.col}"
+
+    def misread(self, **changes: Any) -> list[Stage] | None:
+        """The same layers with other windows, if they still fit."""
+        layers = [
+            replace(layer, rows=replace(layer.rows, **changes), cols=replace(layer.cols, **changes))
+            for layer in self.layers
+        ]
+        try:
+            return lay_out(Network.chain(*layers), self.stages[0].size)
+        except InputError:
+            return None
 
     def setting_out(self) -> str:
         """All that a reader without the figure needs."""

@@ -1,18 +1,20 @@
 """Questions on what outputs hold, and on what a shift does to them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from core.base import Floats, InputError, Mask
-from core.layers import AvgPool, Conv, Layer, MaxPool
+from core.layers import Conv, Layer, MaxPool
 from dashboard.frame.markup import el
 from dashboard.frame.question import Question
 from dashboard.frame.scene import Map
 from dashboard.questions.subject import Subject, grid
 from dashboard.report.words import count, direction, number
 
-NO_STRIDE = "You left out the stride: each step in the output moves the window by a whole stride."
+Slips = list[tuple[float, str]]
+_MISPLACED = {
+    "You left out the stride: each step in the output moves the window by a whole stride.": {"stride": 1},
+    "You left out the padding, which moves every window up and to the left.": {"before": 0, "after": 0},
+}
 
 
 def _values(shown: Map) -> Floats:
@@ -32,43 +34,15 @@ def value(subject: Subject) -> Question:
     x = np.stack([_values(each) for each in subject.inputs.values()])
     window, right = layer.patches(x)[..., at[0], at[1]], float(layer(x)[0][at])
 
-    def by(other: Layer) -> float:
-        output = other(x)[0] if min(other.rows.length(x.shape[1]), other.cols.length(x.shape[2])) > max(at) else None
-        return right if output is None else float(output[at])
-
-    def misread(**changes: int) -> float:
-        return by(replace(layer, rows=replace(layer.rows, **changes), cols=replace(layer.cols, **changes)))  # type: ignore[arg-type]
-
-    slips = [(misread(stride=1), NO_STRIDE)]
     given = [grid(each.label, _values(each)) for each in subject.inputs.values()]
     if isinstance(layer, Conv) and layer.weights is not None:
-        terms = [
-            f"{_factor(pixel)} × {_factor(weight)}"
-            for pixel, weight in zip(window.ravel().tolist(), layer.weights.ravel().tolist(), strict=True)
-        ]
-        working = f"Multiply each number by the weight on it, and add: {' + '.join(terms)} = {number(right)}."
-        slips += [
-            (misread(before=0, after=0), "You left out the padding, which moves every window up and to the left."),
-            (
-                by(replace(layer, weights=layer.weights[..., ::-1, ::-1])),
-                "You flipped the kernel. Networks lay it on as it is.",
-            ),
-            (
-                float((window[0] * layer.weights[0]).sum()),
-                "That is the first channel alone. All the channels are added.",
-            ),
-            (float(window.sum()), "You added the window's numbers without their weights."),
-        ]
+        working, slips = _weighted(window, layer.weights, right)
         given += [grid("Kernel", each) for each in layer.weights]
     else:
-        rule = "largest" if isinstance(layer, MaxPool) else "mean"
-        held = ", ".join(map(number, window.ravel().tolist()))
-        working = f"Its window holds {held}. The {rule} of those is {number(right, 4)}."
-        slips += [
-            (by(MaxPool(*layer.axes)), "That is the window's largest value, but this layer averages."),
-            (by(AvgPool(*layer.axes)), "That is the window's mean, but this layer keeps the largest value."),
-            (float(window.sum()), "That is the sum of the window."),
-        ]
+        working, slips = _pooled(window, layer, right)
+    for why, changes in _MISPLACED.items():
+        if (stages := subject.misread(**changes)) and at[0] < stages[1].size[0] and at[1] < stages[1].size[1]:
+            slips.append((float(stages[1].node.layer(x)[0][at]), why))
     asked = f"What does the output hold in {subject.place}?"
     if len(subject.inputs) < sum(each.node == 0 for each in subject.scene.maps.values()):
         asked += f" Use the {next(iter(subject.inputs.values())).label.lower()}."
@@ -77,8 +51,26 @@ def value(subject: Subject) -> Question:
     )
 
 
-def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
+def _weighted(window: Floats, weights: Floats, result: float) -> tuple[str, Slips]:
+    def factor(value: float) -> str:
+        return f"({number(value)})" if value < 0 else number(value)
+
+    pairs = zip(window.ravel().tolist(), weights.ravel().tolist(), strict=True)
+    terms = " + ".join(f"{factor(pixel)} × {factor(weight)}" for pixel, weight in pairs)
+    return f"Multiply each number by the weight on it, and add: {terms} = {number(result)}.", [
+        (float((window * weights[:, ::-1, ::-1]).sum()), "You flipped the kernel. Networks lay it on as it is."),
+        (float((window[0] * weights[0]).sum()), "That is the first channel alone. All the channels are added."),
+        (float(window.sum()), "You added the window's numbers without their weights."),
+    ]
+
+
+def _pooled(window: Floats, layer: Layer, result: float) -> tuple[str, Slips]:
+    held, rule = ", ".join(map(number, window.ravel().tolist())), "largest" if isinstance(layer, MaxPool) else "mean"
+    return f"Its window holds {held}. The {rule} of those is {number(result, 4)}.", [
+        (float(window.max()), "That is the window's largest value, but this layer averages."),
+        (float(window.mean()), "That is the window's mean, but this layer keeps the largest value."),
+        (float(window.sum()), "That is the sum of the window."),
+    ]
 
 
 def _shift(subject: Subject) -> tuple[int, int]:
@@ -124,7 +116,7 @@ def twins(subject: Subject) -> Question:
         ),
         (rows * cols - moved, "That is the number of outputs that have no twin."),
     ]
-    asked = f"The picture then moves {direction(by)}. How many of the new outputs are old ones, moved along?"
+    asked = f"The picture then moves {direction(by)}. How many of the new outputs have a twin among the old?"
     return subject.typed(asked, (moved, working), slips, hidden=["shifted-output"])
 
 

@@ -77,7 +77,7 @@ class State(param.Parameterized):  # type: ignore[misc]
                     setattr(self, name, before[name])
                 self._settle(name)
         for name, fault in faults.items():
-            advice = self._advice(name, changes[name]) if isinstance(fault, NotListed) else _worded(fault)
+            advice = self.advice(name, changes[name]) if isinstance(fault, NotListed) else _worded(fault)
             problems[name] = f"{name} cannot be “{changes[name][:40]}”. {advice}"
         return problems
 
@@ -99,7 +99,8 @@ class State(param.Parameterized):  # type: ignore[misc]
             numbers = [choice for choice in choices if isinstance(choice, int) and isinstance(value, int)]
             setattr(self, name, min(numbers, key=lambda n: (abs(n - value), -n), default=choices[0]))
 
-    def _advice(self, name: str, text: str) -> str:
+    def advice(self, name: str, text: str) -> str:
+        """For a text that is none of a setting's choices."""
         if text == OWN and OWN in listed(self.declared()[name]):
             return "A link cannot carry someone's own picture: ask its sender for the snapshot."
         values = [spell(self.declared()[name], value) for value in self.choices(name)]

@@ -107,6 +107,14 @@ def test_a_saved_page_reloads_in_place_and_a_mistake_keeps_the_last_good_one(vis
     lens.page.close()
 
 
+def test_a_page_without_a_figure_reloads_too(new_page, served, written):
+    written.write_text("# Eins", "utf-8")
+    expect((page := new_page(served)).locator(".prose h1")).to_have_text("Eins")
+    written.write_text(PAGE, "utf-8")
+    expect(Lens(page).summary).to_contain_text("of 64")
+    page.close()
+
+
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_each_link_has_its_result_in_view_beside_it_and_no_label_is_cut_off(visit, site, lesson):
     lens = visit((site / f"{lesson}.html").as_uri(), reduced_motion="reduce")
@@ -165,9 +173,10 @@ def test_a_clicker_runs_the_steps_reveals_a_question_and_goes_on_to_the_next_fig
 
 
 def test_an_embedded_figure_leaves_the_clickers_keys_to_the_deck(new_page, site, host, tmp_path):
+    lessons = host(site).replace("localhost", "127.0.0.1")
     (tmp_path / "index.html").write_text(
         "<link rel=icon href=data:,><script>slide = 0; onkeydown = () => slide++</script>"
-        f'<iframe src="{host(site).replace("localhost", "127.0.0.1")}/pooling.html?embed=1" width=900 height=600></iframe>'
+        f'<iframe src="{lessons}/pooling.html?embed=1" width=900 height=600></iframe>'
     )
     page = new_page(host(tmp_path))
     lens = Lens(page, page.frame_locator("iframe"))

@@ -30,9 +30,9 @@ def test_the_picture_drifts_until_the_visitor_takes_over(visit, site, exported):
     expect(lens.summary).to_contain_text("840 of 900")
     lens.button("Shift left").click()
     expect(lens.button("Play")).to_be_visible()
-    stopped = lens.summary.inner_text()
+    stopped = lens.figure.get_by_role("group", name="Shift").inner_text()
     lens.page.wait_for_timeout(1200)
-    assert lens.summary.inner_text() == stopped
+    assert lens.figure.get_by_role("group", name="Shift").inner_text() == stopped
 
 
 def test_a_field_grows_to_the_last_layer(visit):

@@ -36,7 +36,7 @@ def test_a_size_is_hidden_until_it_is_checked_even_across_a_reload_and_the_slip_
 
 def test_cells_are_picked_by_click_and_by_key_and_marked_on_the_figure(visit):
     lens = visit("lesson=field")
-    card = started(lens, "Which pixels does the unit in row 1, column 4")
+    card = started(lens, "Which pixels does the output in row 1, column 4")
     expect(lens.pane("original")).to_have_accessible_name(re.compile("8 by 8"))
     expect(lens.figure.locator('[data-mark="field"]:visible, [data-view]:visible')).to_have_count(0)
     assert lens.mark("output", "unit") == [1, 4, 1, 1]
@@ -47,6 +47,8 @@ def test_cells_are_picked_by_click_and_by_key_and_marked_on_the_figure(visit):
         lens.pane("original").press(key)
     card.get_by_role("button", name="Check").click()
     expect(card).to_contain_text(re.compile("found 6 of 6, and marked 14 others.*whole span"))
+    expect(lens.pane("original")).to_be_in_viewport(ratio=1)
+    expect(card.get_by_text("Not quite")).to_be_in_viewport()
     assert lens.mark("original", "field") == [1, 2, 3, 5]
     assert lens.pane("original").locator('[data-mark="wrong"]').get_attribute("d").count("M") == 14
 
@@ -61,6 +63,16 @@ def test_a_control_puts_a_question_aside_and_what_was_typed_is_kept(visit):
     started(lens, "What does the output hold")
     lens.page.keyboard.press("Enter")
     expect(card).to_contain_text("Right.")
+
+
+def test_a_link_after_a_question_gives_the_numbers_that_its_text_has(visit, command, tmp_path):
+    blocks = "```shiftlens\nlesson: pooling\n```\n```question\nask: size\nsize: 8\n```\n"
+    (tmp_path / "a.md").write_text(blocks + "[Average](#mode=average): {{changed}}.")
+    command("export", tmp_path / "a.md", "-o", tmp_path / "a.html")
+    started(lens := visit((tmp_path / "a.html").as_uri()), "How wide")
+    lens.follow("Average")
+    expect(lens.page.get_by_text("Average: 40.")).to_be_visible()
+    expect(lens.summary).to_contain_text("40 of 64")
 
 
 def test_a_phone_answers_beside_the_figure(visit):

@@ -119,6 +119,9 @@ def test_a_page_as_people_save_or_type_it_reads_the_same(page, saved):
         (f"{POOLING}\n- a\n- [b](#play=dance)", 6, "play cannot be “dance”"),
         (f"{POOLING}\n| a |\n|---|\n| b |\n| {{{{chnged}}}} |", 8, "no number “chnged”"),
         (f"{POOLING}\n[a](#average)", 5, "no heading of this page"),
+        (f"{POOLING}\n[a](#mode = max)", 5, "Write each space as %20"),
+        (POOLING + "\n$x = {{chnged}}$", 5, "no number “chnged”"),
+        ("```shiftlense\nlesson: pooling\n```", 1, "Did you mean shiftlens"),
         (f"{POOLING}\n[a](#mode=max right=2)", 5, "Write each space as %20"),
         (f"{POOLING}\n```question\nsize: 8\nask: r\n```", 7, "cannot ask “r”"),
         (f"{POOLING}\n```question\nsize: 8\n```", 5, "needs a line such as “ask"),
@@ -156,12 +159,28 @@ def test_html_stays_text_and_nothing_can_run_or_ask_for_a_file(page):
     assert text_of(article).endswith("$5 or $6")
 
 
+def test_numbers_are_whole_arguments_in_maths_and_a_questions_text_is_markdown(page):
+    question = "```question\nask: size\nsize: 8\ntext: Is $n$ **odd**?\n```"
+    article = page(f"{POOLING}{question}\n" + r"$\frac{{changed}}{{total}}$ \(x^2\)")
+    tags = {tree.tag: tree for tree in trees_of(article) if isinstance(tree, Element)}
+    assert (list(map(plain, tags["mfrac"].children)), plain(tags["msup"])) == (["10", "64"], "x2")
+    prompt = steps_of(article)[0][0].question.prompt
+    assert {"math", "strong"} <= {tree.tag for tree in walk(prompt) if isinstance(tree, Element)}
+
+
+def test_a_step_carries_the_words_that_lead_up_to_it_and_a_figure_opens_on_words_that_need_no_step(page):
+    article = page(POOLING + "One. Two, e.g. this. [Go](#right=2). Three. 四。[再](#right=3)。")
+    assert [plain(step.sentence) for step in steps_of(article)[0]] == ["One. Two, e.g. this. Go. Three. 四。", "再。"]
+    assert plain(article.page.placements["maps"].opening) == "One. Two, e.g. this."
+
+
 def test_a_page_brings_its_own_pictures_kernels_and_listings(page, tmp_path):
     shutil.copy(FOLDER / "cat.png", "my cat.png")
     for name, text in {"k.csv": "1,0\n0,-1", "grid.txt": "1 2\n3 4", "net.py": "Conv2d(1, 1, 7)"}.items():
         (tmp_path / "course" / name).write_text(text)
     article = page(
-        "```shiftlens\nlesson: equivariance\nimage: my cat.png\nkernel: k.csv\n```\n{{total}} [a](#image=grid.txt) {{total}}"
+        "```shiftlens\nlesson: equivariance\nimage: my cat.png\nkernel: k.csv\n```\n"
+        "{{total}} [a](#image=grid.txt) {{total}}"
         " ![A cat](my%20cat.png)\n```shiftlens\nlesson: network\nnetwork: net.py\n```\n{{r}}"
         "\n```shiftlens\nlesson: network\nnetwork: |\n  MaxPool2d(2)\n\n  MaxPool2d(2)  # twice\n```\n{{r}}"
     )

@@ -67,7 +67,7 @@ def shown_by_the_figure(scene, question):
         return [stage.r[1]]
     if "What does" in question.prompt:
         return [top.values[cell.row, cell.col]]
-    if "How many of" in question.prompt:
+    if "have a twin" in question.prompt:
         return [int(scene.summary.children[0].children[0].split()[0])]
     if "outputs change" in question.prompt:
         return np.flatnonzero(top.values != scene.maps["original-output"].values).tolist()

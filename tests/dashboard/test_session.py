@@ -102,7 +102,7 @@ async def test_a_state_that_python_spoils_falls_back_and_says_why():
 async def test_a_fault_of_ours_is_answered_too(monkeypatch, caplog):
     browser = Browser(Pooling())
     await browser.answer_to("hello")
-    monkeypatch.setattr(Pooling, "draw", lambda _: 1 / 0)
+    monkeypatch.setattr(Pooling, "draw", lambda *_: 1 / 0)
     browser.say(Change("a", {"right": "2"}))
     assert "ZeroDivisionError" in (await browser.answer_to("a")).problems["state"]
     assert "division by zero" in caplog.text
@@ -136,14 +136,14 @@ async def test_slow_work_follows_the_frame_and_carries_on_through_a_shift():
 async def test_work_stops_when_its_visitor_moves_on_or_leaves(monkeypatch, leaves):
     begun, ended, draw = [], [], Pooling.draw
 
-    def endless_blur(state):
+    def endless_blur(state, figure):
         try:
             while state.mode == "blur":
                 begun.append(pause())
                 sleep(0.001)
         finally:
             ended.append(state.mode)
-        return draw(state)
+        return draw(state, figure)
 
     browser = Browser(Pooling(), in_turn)
     await browser.answer_to("hello")

@@ -1,7 +1,20 @@
 // Frames from a session. A new session is rebuilt from the visitor's work, so loading and reconnecting are one act.
 
 import { computed, effect, signal } from "@preact/signals"
-import type { Ask, Cell, Change, Delta, Exhibit, Frame, Posed, Question, Reply, Settings, Shown } from "../types"
+import type {
+  Ask,
+  Cell,
+  Change,
+  Delta,
+  Exhibit,
+  Frame,
+  Posed,
+  Question,
+  Reply,
+  Revised,
+  Settings,
+  Shown,
+} from "../types"
 import { newId } from "../work/kept.ts"
 import type { Wish, Work } from "../work/work.ts"
 import { Luggage } from "./luggage.ts"
@@ -12,12 +25,15 @@ import { Parts, textsOf } from "./wire.ts"
 const SLOW_MS = 3000
 const POINT_MS = 20
 
+/** What concerns one lesson, and not the whole page. */
+export type LessonReply = Exclude<Reply, Revised>
+
 /** Whatever carries messages to a session and back. */
 export interface Channel {
   /** The session's frame when the page was made. */
   opening: Delta
   send(message: Ask): void
-  listen(receive: (message: Reply) => void, lost: () => void): void
+  listen(receive: (message: LessonReply) => void, lost: () => void): void
 }
 
 export class LiveSource implements Source {
@@ -159,10 +175,9 @@ export class LiveSource implements Source {
     this.transfers.pause()
   }
 
-  private receive(message: Reply): void {
+  private receive(message: LessonReply): void {
     if (message.type === "Shown") this.take(message)
     else if (message.type === "Point") this.screen.pointAt(message.figure, message.cell)
-    else if (message.type === "Revised") this.screen.revise(message.problem)
     else if (message.type === "Posed") {
       if (message.seed === this.wantedSeed) this.posed.value = message
     } else if (message.type === "Foreseen") {

@@ -1,7 +1,7 @@
 // Panel as the carrier: its messages, and getting back to a server that went away.
 
-import type { Delta, Reply } from "../types"
-import type { Channel } from "./live.ts"
+import type { Delta, Reply, Revised } from "../types"
+import type { Channel, LessonReply } from "./live.ts"
 
 const RETRY_MS = [500, 1000, 2000, 3000, 5000]
 const PATIENCE_MS = 15_000
@@ -35,12 +35,13 @@ export interface Plot {
 }
 
 /** One connection carries a channel for each exhibit. */
-export function channelsOf(model: Model): (exhibit: number) => Channel {
+export function channelsOf(model: Model, revise: (message: Revised) => void): (exhibit: number) => Channel {
   const openings: Record<number, Delta> = JSON.parse(model.opening)
-  const listeners = new Map<number, (message: Reply) => void>()
+  const listeners = new Map<number, (message: LessonReply) => void>()
   model.on("msg:custom", (text) => {
-    const [exhibit, message] = JSON.parse(text)
-    listeners.get(exhibit)?.(message)
+    const [exhibit, message]: [number, Reply] = JSON.parse(text)
+    if (message.type === "Revised") revise(message)
+    else listeners.get(exhibit)?.(message)
   })
   return (exhibit) => ({
     opening: openings[exhibit],

@@ -23,8 +23,6 @@ export interface Screen {
   show(frame: Frame, paint: boolean): void
   complain(problems: Settings): void
   pointAt(figure: string, cell: Cell): void
-  /** The page's file has been saved, with this mistake in it or none. */
-  revise(problem?: string): void
 }
 
 export function agree(changes: Settings, settings: Settings): boolean {

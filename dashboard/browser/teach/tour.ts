@@ -34,6 +34,8 @@ export class Tour {
   take(place: number): void {
     const { lesson, name, film, quiz } = this.figure
     const { changes, reached, cell, play, question } = this.steps.value[place]
+    // A question's settings are not the reader's own, so the next link does not build on them.
+    const builds = !quiz.asking.value && lesson.source.offers(changes)
     const arrive = () => {
       const traced = cell ?? question?.cell
       const pin = traced && pinAt(this.figure.scene.value, traced)
@@ -44,7 +46,7 @@ export class Tour {
     batch(() => {
       film.stop()
       this.mark(place)
-      lesson.setThen(lesson.source.offers(changes) ? changes : reached, arrive)
+      lesson.setThen(builds ? changes : reached, arrive)
       if (question) quiz.open(this.keyOf(place), question) // in the same batch, so that the answer is never painted
     })
   }

@@ -84,7 +84,7 @@ function Guide({ figure }: { figure: Figure }) {
           dir="auto"
           aria-live="polite"
         >
-          {drawn(step ? step.sentence : placement.opening, figure)}
+          {drawn(step ? step.sentence : (placement.opening ?? figure.data.title), figure)}
         </p>
       )}
       <div class="row">

@@ -19,7 +19,10 @@ export function QuestionCard({ figure, place }: { figure: Figure; place: number 
   const acted = useRef(false)
   useLayoutEffect(() => {
     // The control that was pressed is gone now. On a phone, a keyboard would cover the figure.
-    if (acted.current && !app.narrow.peek()) card.current?.querySelector<HTMLElement>("input, button")?.focus()
+    if (acted.current && !app.narrow.peek()) {
+      card.current?.querySelector<HTMLElement>("input, button")?.focus({ preventScroll: true })
+      if (!open) card.current?.scrollIntoView({ block: "nearest" })
+    }
     acted.current = false
   }, [open])
   const begin = () => {
@@ -76,7 +79,11 @@ function Answering({ figure, question, attempt, check }: AnsweringProps) {
             setUnread(false)
             figure.quiz.type(currentTarget.value)
           }}
-          onKeyDown={(event) => event.key === "Enter" && !isBlank(attempt) && submit()}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || isBlank(attempt)) return
+            event.preventDefault() // or the key would go on to press the button that gets the focus
+            submit()
+          }}
         />
       )}
       <button type="button" class="action primary" onClick={submit}>
@@ -84,7 +91,7 @@ function Answering({ figure, question, attempt, check }: AnsweringProps) {
       </button>
       {unread && (
         <span class="fine" role="status">
-          Type one number, such as 4 or 2.5.
+          Type one number, in digits.
         </span>
       )}
     </div>

@@ -41,7 +41,7 @@ _LayerState = type(
 """`window1`, `stride1`, `dilation1`, `window2` and so on."""
 
 
-class Depth(_LayerState, PictureLesson):  # type: ignore[misc]
+class Depth(_LayerState, PictureLesson):  # type: ignore[misc,valid-type]
     slug = "depth"
     figures = {
         "maps": Figure(

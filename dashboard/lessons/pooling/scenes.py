@@ -87,12 +87,12 @@ def opening(pool: Pool) -> tuple[Graph, Cell]:
 def maps_scene(pool: Pool, by: Pair, fill: str, tables: Graph, start: Cell) -> Scene:
     steps = pool.compare(by, fill)
     outputs, sizes = steps[-1], abs(steps[-1].difference[0])
-    mean, largest = number(sizes.sum() / max(outputs.changed.sum(), 1), 2), number(sizes.max(), 2)
+    mean, largest = number(sizes.sum() / max(outputs.changed.sum(), 1), 2), number(sizes.max(), 3)
     summary = el(
         "span",
         strong(f"{outputs.changed.sum()} of {sizes.size}"),
         f" outputs changed when the picture moved {direction(by)}.",
-        f" Their average change is {mean}, and the largest is {largest}." if sizes.any() else "",
+        f" Their changes average about {mean}, and the largest is {largest}." if sizes.any() else "",
     )
     facts = {"changed": outputs.changed.sum(), "total": sizes.size, "mean": mean, "largest": largest}
     return Scene(summary, _maps(steps, pool.mode, grey(pool.picture), "", "image"), start, tables, facts=facts)
