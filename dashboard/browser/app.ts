@@ -54,7 +54,7 @@ export class App {
     this.view = view
     ;[this.mode, this.sections] = shownOf(page, view)
     this.chosen = this.sections[0].placement
-    this.plots = new Plots(setup)
+    this.plots = new Plots(setup.rules)
 
     const lot = kept(`${homeOf(setup)}:${page.name}:lot`, 0)
     lot.value ||= Math.random()

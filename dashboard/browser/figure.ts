@@ -1,6 +1,6 @@
 // One figure: which cell is traced, and what that lights.
 
-import { batch, computed, type ReadonlySignal, signal } from "@preact/signals"
+import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals"
 import type { Lesson } from "./lesson.ts"
 import { Film, prefersStillness } from "./teach/film.ts"
 import { Quiz } from "./teach/quiz.ts"
@@ -29,6 +29,8 @@ export class Figure {
   readonly pinned: ReadonlySignal<Cell | null>
   readonly cell: ReadonlySignal<Cell | undefined>
   readonly traces: ReadonlySignal<Traces>
+  /** Whether it has come near the screen. Until then it is laid out, but its maps are not drawn. */
+  readonly near: Signal<boolean>
   readonly film: Film
   readonly quiz: Quiz
   readonly tour: Tour
@@ -61,6 +63,7 @@ export class Figure {
       .filter((way) => this.allows(way))
 
     this.scene = computed(() => lesson.frame.value?.scenes[name] ?? NO_SCENE)
+    this.near = signal(placement === lesson.app.chosen || !lesson.app.setup.owner)
     this.film = new Film(this)
     this.quiz = new Quiz(lesson.work, name)
     this.tour = new Tour(this)
@@ -75,6 +78,12 @@ export class Figure {
       scratch.reset()
       return this.cell.value ? tracesOf(this.scene.value, this.cell.value, scratch) : {}
     })
+  }
+
+  approach(): void {
+    if (this.near.value) return
+    this.near.value = true
+    this.lesson.source.approach(this.name)
   }
 
   allows(control: string): boolean {

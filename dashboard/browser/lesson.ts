@@ -78,6 +78,7 @@ export class Lesson implements Screen {
 
   show(frame: Frame, paint: boolean): void {
     if (paint) this.app.plots.paint(this.index, frame)
+    else this.app.plots.leaveToPython(this.index, frame)
     batch(() => {
       this.frame.value = frame
       this.work.noteTexts(frame)

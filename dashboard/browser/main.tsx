@@ -4,7 +4,7 @@ import "./styles/index.css"
 import { computed } from "@preact/signals"
 import { render as mount } from "preact"
 import { App, type Snapshot } from "./app.ts"
-import { channelsOf, type Model, Redialler } from "./sources/panel.ts"
+import { channelsOf, type Model, Redialler, type View } from "./sources/panel.ts"
 import { readFrames } from "./sources/stored.ts"
 import type { Page, Setup } from "./types"
 import { Article } from "./views/article.tsx"
@@ -18,12 +18,12 @@ addEventListener("pageshow", (event) => event.persisted && catchUp())
 /** The page that this document belongs to, if any. */
 let owner: App | undefined
 
-export async function render({ model, el }: { model: Model; el: HTMLElement }): Promise<void> {
+export async function render({ model, view, el }: { model: Model; view: View; el: HTMLElement }): Promise<void> {
   const setup: Setup = JSON.parse(model.setup)
   if (owner && setup.owner) {
     if (JSON.stringify(JSON.parse(model.page)) !== JSON.stringify(owner.page)) return location.reload()
     await connect(owner, model, true)
-    owner.plots.adopt(model)
+    owner.plots.adopt(model, view)
     return
   }
   const page: Page = JSON.parse(model.page)
@@ -32,7 +32,7 @@ export async function render({ model, el }: { model: Model; el: HTMLElement }): 
   const themed = setup.owner ? document.documentElement : el
   themed.style.colorScheme = app.view.theme ?? (app.mode === "embed" || app.mode === "sheet" ? "light" : "")
   if (app.mode === "present") document.documentElement.style.fontSize = "min(100vw / 80, 100vh / 45)"
-  app.plots.adopt(model)
+  app.plots.adopt(model, view)
   mount(<Article app={app} reconnect={() => redialler.now()} />, el)
   model.on("remove", () => mount(null, el))
   if (setup.owner) owner = app

@@ -111,8 +111,6 @@ class Rules:
 class Setup:
     """How one view of a page is placed."""
 
-    panes: Sequence[tuple[int, str]]
-    """The exhibit and the name of each HoloViews pane, in their order."""
     rules: Rules
     figure: str | None = None
     """The only one that it shows, in someone else's app."""

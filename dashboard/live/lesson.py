@@ -1,6 +1,6 @@
 """One state of a lesson, live: its session, its HoloViews panes, and a pointer stream for each figure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 import holoviews as hv
@@ -9,7 +9,7 @@ import param
 from dashboard.frame.scene import Cell
 from dashboard.lessons.lesson import Lesson
 from dashboard.live.turns import in_turn
-from dashboard.plots.panes import pane_for
+from dashboard.plots.panes import ScenePane, pane_for
 from dashboard.session.messages import Hello, Point, Reply, Request, Shown
 from dashboard.session.session import Session
 
@@ -26,17 +26,25 @@ class Pointer(hv.streams.Stream):  # type: ignore[misc]
 
 
 class LiveLesson:
-    def __init__(self, state: Lesson, figure_of: Mapping[str, str], post: Post) -> None:
-        """`figure_of` names its panes, each with its figure."""
-        self._figure_of, self._post = figure_of, post
+    def __init__(self, exhibit: int, state: Lesson, post: Post) -> None:
+        self._exhibit, self._post = exhibit, post
+        self._figure_of: dict[str, str] = {}
         self._heard: Point | None = None
         self.session = Session(state, self.send, in_turn)
         self.frames = hv.streams.Counter()
         """Fires with each new frame."""
         self.streams = {name: Pointer() for name in self.session.frame.scenes}
-        self.panes = {name: pane_for(name, self.session.frame.scenes[each]) for name, each in figure_of.items()}
+        self.panes: dict[str, ScenePane] = {}
         for figure, stream in self.streams.items():
             stream.add_subscriber(lambda figure=figure, **_: self._pointer_moved(figure))
+
+    def add_panes(self, figure: str, names: list[str]) -> list[ScenePane]:
+        """Returns those that are new."""
+        scene = self.session.frame.scenes[figure]
+        new = {name: pane_for(self._exhibit, name, scene) for name in names if name not in self.panes}
+        self.panes |= new
+        self._figure_of |= dict.fromkeys(new, figure)
+        return list(new.values())
 
     def pointed(self, figure: str) -> Cell | None:
         """An event that names no pane means the one that the figure opens on."""

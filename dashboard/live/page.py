@@ -16,8 +16,9 @@ from dashboard.live.exports import Exporter
 from dashboard.live.layout import PageLayout
 from dashboard.live.lesson import LiveLesson
 from dashboard.pages.article import Article
+from dashboard.plots.panes import ScenePane
 from dashboard.session.links import rules_for
-from dashboard.session.messages import Delta, Export, Hello, Piece, Reply, Request
+from dashboard.session.messages import Approach, Delta, Export, Hello, Piece, Reply, Request
 from dashboard.session.running import Send, Tasks
 
 Watch = Callable[[Send], Coroutine[Any, Any, None]]
@@ -35,18 +36,24 @@ class LivePage:
         self._article, self._watch = article, watch
         self._connection: Connection | None = None
         self._tasks, self._exporter = Tasks(), Exporter(article)
-        self.lessons: dict[int, LiveLesson] = {}
-        for i, state in states.items():
-            panes = {name: each for name, each in article.panes(i, state).items() if figure in (None, each)}
-            self.lessons[i] = LiveLesson(state, panes, partial(self._post, i))
-        panes_by_place = {(i, name): pane for i, each in self.lessons.items() for name, pane in each.panes.items()}
-        setup = Setup(
-            list(panes_by_place), rules_for(article.page), figure, links is not None, links=links or {}, place=place
-        )
-        self.layout = PageLayout(
-            self._openings, panes=list(panes_by_place.values()), page=article.json, setup=dumps(setup)
-        )
+        self.lessons = {i: LiveLesson(i, state, partial(self._post, i)) for i, state in states.items()}
+        shown = [
+            each
+            for each in article.page.placements.values()
+            if each.exhibit in states
+            and each.figure in self.lessons[each.exhibit].streams
+            and figure in (None, each.id)
+        ]
+        # Panes are most of the cost of a visit, so in an article each figure but the first waits until it is near.
+        panes = [
+            pane for each in (shown if links is None else shown[:1]) for pane in self._panes(each.exhibit, each.figure)
+        ]
+        setup = Setup(rules_for(article.page), figure, owner=links is not None, links=links or {}, place=place)
+        self.layout = PageLayout(self._openings, panes=panes, page=article.json, setup=dumps(setup))
         self.layout.on_msg(self._receive)
+
+    def _panes(self, exhibit: int, figure: str) -> list[ScenePane]:
+        return self.lessons[exhibit].add_panes(figure, self._article.panes(exhibit, figure))
 
     def _openings(self) -> str:
         return dumps({i: Delta(*each.session.frame.packed) for i, each in self.lessons.items()})
@@ -56,10 +63,13 @@ class LivePage:
             update_panes()
             self.layout._send_msg(dumps([exhibit, message]))
 
+        self._as_one_message(deliver)
+
+    def _as_one_message(self, change: Callable[[], None]) -> None:
         if self._connection and self._connection.usable:
-            self._connection.send(deliver)
+            self._connection.send(change)
         else:
-            deliver()
+            change()
 
     async def _receive(self, event: Any) -> None:
         exhibit, message = read(tuple[int, Request], json.loads(event.data))
@@ -67,13 +77,18 @@ class LivePage:
             self._connect(exhibit)
         if not (lesson := self.lessons.get(exhibit)):  # a page without figures says hello only to hear of changes
             return
-        if isinstance(message, Export):
-            states = {i: each.session.drawn for i, each in self.lessons.items()}
-            self._tasks.start("export", self._exporter.export(message, states, lesson.send))
-            return
-        lesson.receive(message)
-        if isinstance(message, Piece):
-            gc.collect(1)  # earlier pieces lie in cycles, and are too few objects to start a collection
+        match message:
+            case Export():
+                states = {i: each.session.drawn for i, each in self.lessons.items()}
+                self._tasks.start("export", self._exporter.export(message, states, lesson.send))
+            case Approach(figure):
+                if new := self._panes(exhibit, figure):
+                    self._as_one_message(partial(self.layout.param.update, panes=[*self.layout.panes, *new]))
+            case Piece():
+                lesson.receive(message)
+                gc.collect(1)  # earlier pieces lie in cycles, and are too few objects to start a collection
+            case _:
+                lesson.receive(message)
 
     def _connect(self, exhibit: int) -> None:
         if pn.state.curdoc and pn.state.curdoc.session_context:

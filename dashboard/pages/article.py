@@ -47,15 +47,12 @@ class Article:
             return {alone.exhibit: self.states[alone.exhibit].showing((alone.figure,))}
         return {i: state.copy() for i, state in enumerate(self.states)}
 
-    def panes(self, exhibit: int, state: Lesson) -> dict[str, str]:
-        """The figure of each HoloViews pane that a state needs."""
-        return {
-            name: each.figure
-            for each in self.page.placements.values()
-            if each.exhibit == exhibit and each.figure in (state.shown or state.figures)
-            for name in state.figures[each.figure].panes
-            if each.panes is None or name in each.panes
-        }
+    def panes(self, exhibit: int, figure: str) -> list[str]:
+        """The HoloViews panes that one figure needs."""
+        (kept,) = (
+            each.panes for each in self.page.placements.values() if (each.exhibit, each.figure) == (exhibit, figure)
+        )
+        return [name for name in self.page.exhibits[exhibit].figures[figure].panes if kept is None or name in kept]
 
 
 def exhibit_of(state: Lesson) -> Exhibit:

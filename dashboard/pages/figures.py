@@ -54,7 +54,7 @@ class Placed:
         return len(self.steps) - 1
 
     def question(self, entries: Entries, wording: Tree) -> int:
-        """Returns the number of its step. It starts from the figure's opening state, and is an aside from the links'."""
+        """Returns the number of its step. It starts from the figure's opening state, and later links ignore it."""
         kind, state = entries.take("ask"), self.showing.opening.copy()
         if kind is None:
             raise InputError("A question needs a line such as “ask: size”.")

@@ -17,6 +17,8 @@ from dashboard.pages.prose import MARKDOWN, Prose, fence_kind, slug
 from dashboard.pages.sentences import lead_of
 
 MOST_FIGURES, MOST_STEPS = 24, 500
+_AFTER_A_MARKER = re.compile(r"^( *(?:#{1,6}|[-*+]|\d+\.))\N{NO-BREAK SPACE}", re.MULTILINE)
+"""Many keyboards type # with Alt, and a space with Alt still down is not one that Markdown accepts."""
 
 
 class Unreadable(InputError):
@@ -31,7 +33,8 @@ def read_page(path: Path) -> Article:
     try:
         if not path.is_file():
             raise InputError("There is no such file.")
-        return _article(path.stem, SyntaxTreeNode(MARKDOWN.parse(folder.text(path.name))).children, folder)
+        text = _AFTER_A_MARKER.sub(r"\1 ", folder.text(path.name))
+        return _article(path.stem, SyntaxTreeNode(MARKDOWN.parse(text)).children, folder)
     except InputError as error:
         where = f"{path}, line {error.line}" if isinstance(error, Mistake) else path
         raise Unreadable(f"{where}: {error}", folder.used) from None

@@ -21,8 +21,8 @@ class ScenePane(pn.pane.HoloViews):  # type: ignore[misc]
     _updates = True
     _plot_type: ClassVar[type[CellsPlot | LinesPlot]]
 
-    def __init__(self, name: str, element: hv.Element | hv.NdOverlay) -> None:
-        self._name, self._quietly = name, False
+    def __init__(self, exhibit: int, name: str, element: hv.Element | hv.NdOverlay) -> None:
+        self._exhibit, self._name, self._quietly = exhibit, name, False
         self._drawn: dict[str, CellsPlot | LinesPlot] = {}
         super().__init__(element, backend="bokeh", linked_axes=False, margin=0, sizing_mode="stretch_both")
 
@@ -39,6 +39,7 @@ class ScenePane(pn.pane.HoloViews):  # type: ignore[misc]
     def _get_model(self, doc: Document, root: Model, parent: Model, comm: Any = None) -> models.Plot:
         plot = self._plot_type(self.object, renderer=hv.Store.renderers["bokeh"], root=root)
         model, ref = plot.initialize_plot(), root.ref["id"]
+        model._property_values["name"] = f"{self._exhibit}/{self._name}"  # which the browser finds it by
         self._drawn[ref], self._models[ref] = plot, (model, parent)
         return model
 
@@ -61,9 +62,9 @@ class MapPane(ScenePane):
 
     _plot_type = CellsPlot
 
-    def __init__(self, name: str, scene: Scene) -> None:
+    def __init__(self, exhibit: int, name: str, scene: Scene) -> None:
         self._map = scene.maps.get(name, _ABSENT)
-        super().__init__(name, image(self._map))
+        super().__init__(exhibit, name, image(self._map))
 
     def _renewed(self, scene: Scene, cell: Cell | None) -> hv.Image | None:
         old, new = self._map, scene.maps.get(self._name, _ABSENT)
@@ -76,14 +77,14 @@ class ChartPane(ScenePane):
 
     _plot_type = LinesPlot
 
-    def __init__(self, name: str, scene: Scene) -> None:
+    def __init__(self, exhibit: int, name: str, scene: Scene) -> None:
         self._plotted = scene.charts[name], row_plotted(scene, name, None)
-        super().__init__(name, curves(*self._plotted))
+        super().__init__(exhibit, name, curves(*self._plotted))
 
     def _renewed(self, scene: Scene, cell: Cell | None) -> hv.NdOverlay | None:
         old, self._plotted = self._plotted, (scene.charts[self._name], row_plotted(scene, self._name, cell))
         return None if old == self._plotted else curves(*self._plotted)
 
 
-def pane_for(name: str, scene: Scene) -> ScenePane:
-    return ChartPane(name, scene) if name in scene.charts else MapPane(name, scene)
+def pane_for(exhibit: int, name: str, scene: Scene) -> ScenePane:
+    return (ChartPane if name in scene.charts else MapPane)(exhibit, name, scene)

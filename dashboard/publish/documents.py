@@ -38,13 +38,14 @@ def libraries() -> str:
 @lru_cache(maxsize=16)
 def _item(article: Article, links: Links) -> dict[str, object]:
     """The page's layout as Bokeh's JSON, with the images of its figures as they are written."""
-    panes = {
-        (i, name): pane_for(name, state.draw(figure))
-        for i, state in article.opened().items()
-        for name, figure in article.panes(i, state).items()
-    }
-    setup = Setup(list(panes), rules_for(article.page), owner=True, stored=True, links=dict(links))
-    layout = PageLayout(panes=list(panes.values()), page=article.json, setup=dumps(setup))
+    states = article.opened()
+    panes = [
+        pane_for(each.exhibit, name, states[each.exhibit].draw(each.figure))
+        for each in article.page.placements.values()
+        for name in article.panes(each.exhibit, each.figure)
+    ]
+    setup = Setup(rules_for(article.page), owner=True, stored=True, links=dict(links))
+    layout = PageLayout(panes=panes, page=article.json, setup=dumps(setup))
     document = Document()
     root = layout.get_root(document)
     document.add_root(root)

@@ -93,7 +93,14 @@ class Practise(Tagged):
     seed: int
 
 
-Request = Hello | Change | Foresee | Offer | Piece | Point | Export | Practise
+@dataclass(frozen=True)
+class Approach(Tagged):
+    """A figure is near the screen, and needs its panes."""
+
+    figure: str
+
+
+Request = Hello | Change | Foresee | Offer | Piece | Point | Export | Practise | Approach
 
 
 # To the browser.

@@ -26,7 +26,6 @@ class Lens:
         self.summary = self.figure.locator('[data-readout="summary"]')
         self.unit = self.figure.locator('[data-readout="unit"]')
         self.alert = self.root.locator('.notices[role="alert"]')
-        self._near = self.figure.or_(self.root.locator("header, dialog, .notices"))
         expect(self.summary).not_to_be_empty()
 
     def at(self, figure):
@@ -39,10 +38,14 @@ class Lens:
         return self.figure.locator(f'[data-pane="{name}"]')
 
     def button(self, name):
-        return self._near.get_by_role("button", name=name, exact=True)
+        """The figure's own, or one that belongs to no figure."""
+        outside = self.root.locator("button:not(.section *)")
+        return self.root.get_by_role("button", name=name, exact=True).and_(self.figure.locator("button").or_(outside))
 
     def pick(self, group, choice):
-        self._near.get_by_role("group", name=group, exact=True).get_by_role("button", name=choice, exact=True).click()
+        self.figure.or_(self.root.get_by_role("dialog")).get_by_role("group", name=group, exact=True).get_by_role(
+            "button", name=choice, exact=True
+        ).click()
 
     def menu(self, name):
         return self.figure.get_by_role("combobox", name=name, exact=True)
@@ -80,6 +83,8 @@ class Lens:
 
     def drawn(self, name):
         """The colour at the centre of each cell of the HoloViews image alone."""
+        self.pane(name).scroll_into_view_if_needed()
+        self.pane(name).locator(".picture canvas").first.wait_for(state="attached")
         self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         picture = self.pane(name).screenshot(style=".cells > :not(.window) { display: none }")
         pixels = np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"))

@@ -221,6 +221,21 @@ def test_a_file_chosen_while_the_server_is_down_outlives_the_page(visit, restart
         expect(lens.summary).to_contain_text("r = 435")
 
 
+def test_a_later_figure_gets_its_images_again_after_a_restart(visit, restarting):
+    with restarting() as server:
+        lens = visit(f"{server.url}?lesson=depth")
+        border = lens.at("border")
+        lens.follow("After five")
+        expect(border.summary).to_contain_text("220 of 256")
+    expect(lens.alert).to_contain_text("lost")
+    with restarting():
+        expect(lens.alert).to_be_empty(timeout=30_000)
+        border.button("Decrease Layers").dispatch_event("click")
+        border.menu("Layers").select_option("1")
+        expect(border.summary).to_contain_text("60 of 256")
+        assert (border.drawn("leaked")[8, :2, 0] > 250).tolist() == [False, True]
+
+
 def test_back_shows_the_picture_that_was_left(visit):
     paste(lens := visit("lesson=pooling"), "3 0\n0 0")
     lens.page.wait_for_url(re.compile("image=own"))
@@ -370,7 +385,7 @@ def test_a_snapshots_pin_belongs_to_its_own_figure_and_state(visit, tmp_path):
     for query, traced in {
         "": "Shifted output, row 20, column 29",
         "stride=2&fbclid=x": "Shifted output, row 10, column 14",
-        "embed=1&figure=dense": "Weights, row 4, column 8",
+        "embed=1&figure=dense": "Weights for “duck”, row 4, column 8",
         "unit=3,4": "Original output, row 3, column 4",
     }.items():
         saved = visit(f"{path.as_uri()}?{query}")

@@ -67,7 +67,7 @@ def test_the_result_fits_a_laptop_and_nothing_overflows_a_phone(visit, lesson):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_keyboard_alone_reaches_every_control_map_and_step(visit, lesson):
-    lens = visit(f"lesson={lesson}")
+    lens = visit(f"lesson={lesson}&seed=1")
     root = lens.page.locator(".shiftlens")
     expect(root.get_by_text("Making the questions")).to_have_count(0)
     wanted = root.evaluate(

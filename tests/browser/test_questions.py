@@ -102,6 +102,7 @@ def test_a_seed_gives_one_set_live_exported_and_on_paper(visit, new_page, site, 
 def test_a_visitor_keeps_their_set_and_can_go_on_for_ever_where_there_is_a_server(visit, site):
     lens = visit("lesson=depth")
     seed, prompts = lens.page.get_by_role("textbox", name="Set"), lens.page.locator(".practice [data-question] > p")
+    seed.scroll_into_view_if_needed()
     expect(prompts).to_have_count(5)
     first, texts = seed.input_value(), prompts.all_text_contents()
     lens.page.reload()

@@ -35,7 +35,7 @@ def test_every_step_looks_the_same_live_and_exported(visit, site, lesson):
         lens.page.locator(".cue").nth(1).dispatch_event("click")
         if lesson == "field":
             lens.menu("Layer").select_option("max")
-            expect(lens.menu("Kernel size")).to_have_value("4")
+            expect(lens.menu("Kernel size")).to_have_value("3")
             lens.menu("Dilation").select_option("3")
         else:
             lens.button(

@@ -90,13 +90,14 @@ def test_a_block_without_a_lesson_shares_the_state_above_and_takes_the_heading_b
         lambda text: text.replace(": ", ":\N{NO-BREAK SPACE}"),
         lambda text: text.replace("```shiftlens", "``` {shiftlens}").replace("lesson: pooling", "Lesson: Pooling"),
         lambda text: text.replace("texture", '"texture"  # a comment').replace("mode, right", "[mode, right]"),
+        lambda text: text.replace("# ", "#\N{NO-BREAK SPACE}"),
         lambda text: text.replace("```", "~~~"),
         lambda text: text.replace("&", "&amp;"),
     ],
 )
 def test_a_page_as_people_save_or_type_it_reads_the_same(page, saved):
     text = "```shiftlens\nlesson: pooling\nimage: texture\ncontrols: mode, right\n```\n"
-    text += "\n[Go](#mode=blur&right=-2) {{changed}}.\n"
+    text += "\n## Next\n[Go](#mode=blur&right=-2) {{changed}}.\n"
     assert page(saved(text)).json == page(text).json
 
 

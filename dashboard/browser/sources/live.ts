@@ -56,6 +56,7 @@ export class LiveSource implements Source {
   private readonly foreseen = new Map<string, { changes: string; frame?: Frame }>()
   private readonly points = new Map<string, Cell>()
   private readonly posed = signal<Posed | null>(null)
+  private readonly approached = new Set<string>()
   private wantedSeed?: number
 
   constructor(screen: Screen, exhibit: Exhibit, work: Work) {
@@ -103,6 +104,7 @@ export class LiveSource implements Source {
     if (isCurrent) this.screen.show(opening, false)
     this.transfers.resume()
     this.askForSet()
+    for (const figure of this.approached) this.approach(figure)
   }
 
   /** Resolves once the session has the visitor's state, and its frame is on screen. */
@@ -149,6 +151,11 @@ export class LiveSource implements Source {
     }
     if (!this.points.size) setTimeout(send, POINT_MS)
     this.points.set(figure, cell)
+  }
+
+  approach(figure: string): void {
+    this.approached.add(figure)
+    this.channel?.send({ type: "Approach", figure })
   }
 
   practice(seed: number): Question[] | undefined {

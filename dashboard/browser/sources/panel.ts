@@ -19,6 +19,14 @@ export interface Model {
   on(name: "remove", listener: () => void): void
 }
 
+/** Panel's view of that model. */
+export interface View {
+  _update_children_pass(): Promise<void>
+  build_child_views(): Promise<unknown>
+  update_layout(): void
+  render_children(): void
+}
+
 export type Cells = Float64Array & { shape: number[] }
 
 interface Range {
@@ -26,6 +34,8 @@ interface Range {
 }
 
 export interface Plot {
+  /** Its exhibit and its pane, with a slash between. */
+  name: string
   x_range: Range
   y_range: Range
   renderers: {

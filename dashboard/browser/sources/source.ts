@@ -12,6 +12,8 @@ export interface Source {
   /** Fetch the frames behind a control that is about to be pressed, so that the press waits for nothing. */
   foresee(options: Settings[]): void
   point(figure: string, cell: Cell): void
+  /** Asks for the figure's HoloViews panes, if they are made on request. */
+  approach(figure: string): void
   /** A set of questions, if it is at hand. Reading it subscribes to its arrival. */
   practice(seed: number): Question[] | undefined
 }

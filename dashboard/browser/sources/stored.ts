@@ -63,6 +63,8 @@ export class StoredSource implements Source {
 
   point(): void {} // no Python is listening
 
+  approach(): void {} // its panes are here too
+
   practice(seed: number): Question[] | undefined {
     const text = this.texts.get(`set-${seed}`)
     return text === undefined ? undefined : JSON.parse(text)

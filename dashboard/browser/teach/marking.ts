@@ -23,7 +23,9 @@ export function readNumber(typed: string): number | null {
   const text = typed
     .normalize("NFKC")
     .replace(/[−–]/g, "-")
-    .replace(/^\s*[a-z]\s*=|[a-wyz][a-z]*\.?\s*$|\s/gi, "")
+    .replace(/^\s*[a-z]\s*=|[a-wyz][a-z]*\.?\s*$/gi, "")
+    .replace(/\s*([-+/x×*])\s*/gi, "$1")
+    .trim()
     .replace(/^([1-9]\d{0,2}),(\d{3})$/, "$1$2")
     .replace(",", ".")
   const parts = text.match(/^([+-]?(?:\d+\.?\d*|\.\d+))(?:([/x×*])(\d+))?$/i)

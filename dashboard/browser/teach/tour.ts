@@ -18,7 +18,9 @@ export class Tour {
     const { lesson, placement } = figure
     this.figure = figure
     this.steps = computed(() => {
-      const questions = placement.practice ? (lesson.source.practice(lesson.app.seed.value) ?? []) : []
+      // Most visitors never get that far, so a server is not asked for a set that nobody has named.
+      const wanted = placement.practice && (figure.near.value || !lesson.live || lesson.app.chosenSeed.value)
+      const questions = (wanted && lesson.source.practice(lesson.app.seed.value)) || []
       const posed = questions.map((question) => ({ changes: question.settings, reached: question.settings, question }))
       return [...placement.steps, ...posed]
     })

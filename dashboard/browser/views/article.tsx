@@ -119,6 +119,15 @@ function followAnchor(event: MouseEvent & { currentTarget: HTMLElement }): void 
   heading?.scrollIntoView({ behavior: prefersStillness() ? "auto" : "smooth" })
 }
 
+function PresentLink({ app }: { app: App }) {
+  return (
+    <a class="action for-projector" href={addressWith(app.queryFor({ ...app.view, present: "1" }))}>
+      <Icon path="M2 3h12v8H2zM6 14h4" />
+      Present
+    </a>
+  )
+}
+
 function Masthead({ app, share }: { app: App; share(): void }) {
   const names = Object.keys(app.setup.links)
   const lost = app.main?.lesson.live?.lost.value
@@ -146,10 +155,7 @@ function Masthead({ app, share }: { app: App; share(): void }) {
       )}
       {app.main && (
         <div class="row">
-          <a class="action for-projector" href={addressWith(app.queryFor({ ...app.view, present: "1" }))}>
-            <Icon path="M2 3h12v8H2zM6 14h4" />
-            Present
-          </a>
+          <PresentLink app={app} />
           <button type="button" class="action" onClick={share}>
             <Icon path="M8 10V2M5 5l3-3 3 3M3 9v5h10V9" />
             Share

@@ -67,7 +67,7 @@ export function Chart({ figure, name }: { figure: Figure; name: string }) {
           </span>
         ))}
         {marked >= 0 && <i class="marker" style={left} />}
-        <div class="picture" inert ref={host} />
+        {figure.near.value && <div class="picture" inert ref={host} />}
         {curves.map(
           ({ ys, pen }) =>
             Number.isFinite(ys[marked]) && (

@@ -2,7 +2,7 @@
 
 import { useComputed } from "@preact/signals"
 import { type ComponentChildren, createContext } from "preact"
-import { useContext, useMemo, useState } from "preact/hooks"
+import { useContext, useEffect, useMemo, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import { keptControls } from "../teach/trim.ts"
 import { addressWith } from "../work/address.ts"
@@ -28,6 +28,14 @@ export function FigureView({ figure, alone }: { figure: Figure; alone: boolean }
     unfold(!unfolded)
     lesson.brush.value = null // a brush that cannot be seen would paint by surprise
   }
+  useEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((each) => each.isIntersecting) && figure.approach(),
+      { rootMargin: "50% 0px" },
+    )
+    if (figure.element) observer.observe(figure.element)
+    return () => observer.disconnect()
+  }, [figure])
   const guided = app.mode === "present" || (app.mode === "article" && app.narrow.value && !alone)
   const measured = alone && app.mode === "article"
   return (

@@ -13,7 +13,7 @@ import { Rows } from "./stack.tsx"
 
 type Pointing = MouseEvent & { currentTarget: HTMLElement }
 
-/** Panel draws only the plots that are in place at the start, so a map that a state lacks keeps its place, unseen. */
+/** A map that a state lacks keeps its plot in place, unseen. */
 const ABSENT: MapData = {
   label: "",
   scale: ["blank", 0, 1],
@@ -28,6 +28,7 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
   const { lesson, quiz } = figure
   const { plots, rules } = lesson.app
   const map = useComputed(() => figure.scene.value.maps[name] ?? ABSENT).value
+  const near = figure.near.value
   const question = quiz.veiled.value
   const painting =
     useComputed(() => name === "original" && lesson.brush.value !== null && canPaint(figure)).value && !question
@@ -125,15 +126,15 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
           onBlur={() => setCursor(null)}
         >
           <div class="window" inert>
-            <div class="picture" ref={host} />
+            {near && <div class="picture" ref={host} />}
           </div>
           {drag.ghost && (
             <div class="ghost-picture" data-mark="before">
               <Rows rules={rules} map={drag.ghost} first={0} count={drag.ghost.shape[0]} />
             </div>
           )}
-          {map !== ABSENT && <Overlay figure={figure} map={map} />}
-          {useMemo(() => !hidden && <Print rules={rules} map={map} />, [rules, map, hidden])}
+          {near && map !== ABSENT && <Overlay figure={figure} map={map} />}
+          {useMemo(() => near && !hidden && <Print rules={rules} map={map} />, [rules, map, hidden, near])}
           <Unfilled figure={figure} map={map} />
           <Picked figure={figure} name={name} map={map} cursor={question?.pane === name ? cursor : null} />
         </div>

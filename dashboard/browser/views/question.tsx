@@ -1,6 +1,7 @@
 // A question as a card: predict, check, and read the working. And a set of them for practice.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks"
+import { computed } from "@preact/signals"
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import { StoredSource } from "../sources/stored.ts"
 import { type Attempt, isBlank, marked, readNumber } from "../teach/marking.ts"
@@ -13,8 +14,9 @@ export function QuestionCard({ figure, place }: { figure: Figure; place: number 
   const { tour, quiz } = figure
   const { app } = figure.lesson
   const [question, key] = [tour.steps.value[place].question as Question, tour.keyOf(place)]
-  const attempt = quiz.attemptAt(key)
-  const open = quiz.asking.value?.key === key && !attempt.checked
+  // A page has many cards, and most changes concern none of them.
+  const attempt = useMemo(() => computed(() => quiz.attemptAt(key)), [key]).value
+  const open = useMemo(() => computed(() => quiz.asking.value?.key === key), [key]).value && !attempt.checked
   const card = useRef<HTMLDivElement>(null)
   const acted = useRef(false)
   useLayoutEffect(() => {

@@ -31,7 +31,7 @@ type Paths = Record<"cell" | "band" | "tap" | "padding" | "field" | "reach" | "u
 export function SideView({ figure }: { figure: Figure }) {
   const [ref, width, height] = useSize<HTMLDivElement>()
   const trace = figure.traces.value.original
-  const strips = width ? layOut(figure.scene.value, trace, width, height) : []
+  const strips = width && figure.near.value ? layOut(figure.scene.value, trace, width, height) : []
   const under = ({ offsetX, offsetY }: MouseEvent): Cell | null => {
     const away = ({ top, bottom }: Strip) => Math.abs((top + bottom) / 2 - offsetY)
     const [strip] = strips.toSorted((a, b) => away(a) - away(b))

@@ -52,7 +52,7 @@ export function Stack({ figure }: { figure: Figure }) {
   const [ref, width, height] = useSize<HTMLDivElement>()
   // Until it is turned by hand, a tall stack is seen from lower down.
   const view = work.turn.value ?? { turn: -0.42, tilt: scene.planes.length > 3 ? 0.38 : 0.5 }
-  const sheets = layOut(scene, view, width, height)
+  const sheets = figure.near.value ? layOut(scene, view, width, height) : []
   const held = useRef<(Turn & { x: number; y: number; dragged: boolean }) | null>(null)
 
   const look = (turn: number, tilt: number) => {

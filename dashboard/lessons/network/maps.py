@@ -150,11 +150,12 @@ def _verdict(geometry: Geometry, moves: list[Motion], chosen: int) -> str:
         return survival(geometry.network, move, first_loss(geometry.network, moves, chosen))
     answer, change = shift_cells(move)
     question = f"Does {move.stage.node.name} follow a shift of {direction(move.by)}?"
-    return f"{question} {answer.capitalize()}. Change in place: {change} of the map's own size."
+    in_place = "" if np.isnan(move.change) else " of the map's own size"
+    return f"{question} {answer.capitalize()}. Change in place: {change}{in_place}."
 
 
 def _weights(study: Study) -> str:
     kernel, own = study.kernel, ""
     if kernel and kernel is not KERNELS["blur"]:
         own = f"; {extent(kernel.weights.shape)} convolutions use “{kernel.title}”"
-    return f"Values are computed on one channel, with fixed binomial weights and no bias{own}. Where branches join, their values are added."
+    return f"Values are computed on one channel, with fixed binomial weights and no bias{own}. Branches are added up."
