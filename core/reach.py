@@ -37,9 +37,8 @@ def central_width(line: Floats, share: float) -> int:
     >>> central_width(np.array([1.0, 4, 10, 16, 19, 16, 10, 4, 1]), 0.9)
     7
     """
-    margins = range((len(line) - 1) // 2, 0, -1)
-    widths = (len(line) - 2 * cut for cut in margins if (line[cut:-cut].sum() / line.sum()) ** 2 >= share)
-    return next(widths, len(line))
+    outside = np.cumsum(line + line[::-1])[: (len(line) - 1) // 2]  # as each margin is cut off
+    return len(line) - 2 * int(((1 - outside / line.sum()) ** 2 >= share).sum())
 
 
 def _down(counts: Floats, stage: Stage, source: Stage) -> Floats:

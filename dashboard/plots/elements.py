@@ -37,7 +37,6 @@ def row_plotted(scene: Scene, name: str, cell: Cell | None) -> int:
     return traced.row * scene.maps[follows].shape[1] + traced.col if follows and traced else 0
 
 
-@lru_cache(maxsize=16)
 def curves(chart: Chart, row: int) -> hv.NdOverlay:
     xs, (low, *_, high) = np.arange(len(chart.ticks), dtype=float) + chart.first, chart.levels
     across = hv.Dimension("x", label=chart.across, range=(xs[0] - 0.5, xs[-1] + 0.5))

@@ -4,7 +4,7 @@ import type { Figure } from "../figure.ts"
 import type { Cell, MapData, Rules } from "../types"
 import { spelled } from "../words.ts"
 import { isDark } from "./colours.ts"
-import { box, square } from "./shapes.ts"
+import { box, lattice, square } from "./shapes.ts"
 import { Cells, paddedSide } from "./sheet.tsx"
 
 const PRINTED_SIDE = 16
@@ -42,6 +42,7 @@ export function Unfilled({ figure, map }: { figure: Figure; map: MapData }) {
   return (
     <Cells map={map} kind="unfilled">
       <path data-mark="unfilled" d={box(col + 1, row, width, row + 1) + box(0, row + 1, width, height)} />
+      {Math.max(height, width) <= PRINTED_SIDE && <path class="lattice" d={lattice(map.shape)} />}
     </Cells>
   )
 }

@@ -1,7 +1,6 @@
 """The depth lesson's figures. Each is a function of a chain of windows."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from core.field import Unit, trace
 from core.geometry import Stage, lay_out
 from core.layers import Conv
 from core.network import Network
+from core.pause import pause
 from core.reach import central_width, paths
 from core.shift import ROUNDING
 from dashboard.frame.graph import graph, planes, weighted_sum
@@ -67,7 +67,7 @@ def _summary(stages: list[Stage], pixels: int) -> Tree:
 
 def growth_scene(picture: Picture, windows: Windows, depth: int) -> Scene:
     scene = maps_scene(picture, windows[:depth], "growth-")
-    sizes = _by_depth({"Field size r": [len(line) for line in _path_counts(windows)]})
+    sizes = _by_depth({"Field size r": _field_sizes(windows)})
     table = _table(scene.graph.stages if scene.graph else [], windows[:depth], with_results=True)
     return replace(scene, slots={"layers": table}, charts={"growth": sizes})
 
@@ -85,13 +85,20 @@ def _table(stages: list[Stage], windows: Windows, with_results: bool) -> Tree:
     return Table("The layers", heads, list(map(Block, zip(*rows, strict=True))), "chain")
 
 
-@lru_cache(maxsize=64)  # it holds nothing of any visitor's
+def _field_sizes(windows: Windows) -> list[int]:
+    """At each depth from 0. They do not depend on the picture, so a single pixel will do."""
+    network = Network.chain(*(Conv(cols=replace(window, same=True)) for window in windows))
+    return [stage.r[1] for stage in lay_out(network, (1, 1))]
+
+
 def _path_counts(windows: Windows) -> list[Floats]:
     """At each depth from 0: along one axis of a field that no border cuts, the paths from the unit to each pixel."""
-    bare = [replace(window, before=0, after=0) for window in windows]
-    widest = lay_out(Network.chain(*(Conv(cols=replace(window, same=True)) for window in bare)), (1, 1))[-1].r[1]
-    stages = lay_out(Network.chain(*(Conv(cols=window) for window in bare)), (1, widest))
-    return [paths(stages[: i + 1], Unit(i, (0, 0)))[0][0, : stage.r[1]] for i, stage in enumerate(stages)]
+    network = Network.chain(*(Conv(cols=replace(window, before=0, after=0)) for window in windows))
+    stages, lines = lay_out(network, (1, _field_sizes(windows)[-1])), []
+    for i, stage in enumerate(stages):
+        pause()
+        lines.append(paths(stages[: i + 1], Unit(i, (0, 0)))[0][0, : stage.r[1]].copy())
+    return lines
 
 
 def _by_depth(curves: dict[str, list[int]]) -> Chart:
