@@ -51,7 +51,8 @@ def hover(page: Page, selector: str) -> float:
     if not (box := page.locator(selector).first.bounding_box()):
         raise RuntimeError(f"{selector} is not on the page")
     places = [
-        (box["x"] + box["width"] * (1 + i % 5) / 6.1, box["y"] + box["height"] * (1 + i // 5) / 4.1) for i in range(15)
+        (box["x"] + box["width"] * (0.6 + i % 4) / 4.2, box["y"] + box["height"] * (0.6 + i // 4) / 4.2)
+        for i in range(15)
     ]
     return median(latency(page, partial(page.mouse.move, x, y)) for x, y in places)
 
@@ -65,7 +66,7 @@ def control(page: Page, aimed: bool = True) -> float:
     ]
     menu = figure.get_by_role("combobox", name="Stride")
     times = []
-    for i in range(9):
+    for i in range(8):  # an even number, so that it ends where it began
         target = buttons[i % 2] if buttons[0].count() else menu
         if aimed:
             target.hover()

@@ -141,6 +141,13 @@ def test_a_phones_first_screen_has_a_figure_and_next_keeps_the_words_by_it(visit
         expect(picture).to_be_in_viewport(ratio=1)
 
 
+def test_a_link_is_marked_only_while_the_figure_shows_what_it_says(visit):
+    lens = visit("lesson=pooling")
+    lens.follow("Switch to it")
+    lens.pick("Pooling", "Blur")
+    expect(lens.page.locator(".cue[aria-current]")).to_have_count(0)
+
+
 def test_a_finger_nudges_the_trace(visit):
     lens = visit("", **PHONE)
     for way in ("right", "right", "up"):

@@ -27,9 +27,9 @@ export class Tour {
     this.place = computed(() => lesson.work.visit.value.places?.[figure.name] ?? -1)
     this.holds = computed(() => {
       const step = this.steps.value[this.place.value]
-      return (
-        Boolean(step) && (agree(step.changes, lesson.settings.value) || figure.film.animation.value?.name === step.play)
-      )
+      if (!step) return false
+      const isPlaying = step.play !== undefined && figure.film.animation.value?.name === step.play
+      return isPlaying || agree(step.changes, lesson.settings.value)
     })
   }
 

@@ -31,7 +31,7 @@ export function FigureView({ figure, alone }: { figure: Figure; alone: boolean }
   useEffect(() => {
     const observer = new IntersectionObserver(
       (entries) => entries.some((each) => each.isIntersecting) && figure.approach(),
-      { rootMargin: "50% 0px" },
+      { rootMargin: "25% 0px" },
     )
     if (figure.element) observer.observe(figure.element)
     return () => observer.disconnect()
