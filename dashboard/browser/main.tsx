@@ -15,6 +15,8 @@ import { catchUp, kept } from "./work/kept.ts"
 
 addEventListener("pageshow", (event) => event.persisted && catchUp())
 
+const SETTLING_MS = 2000
+
 /** The page that this document belongs to, if any. */
 let owner: App | undefined
 
@@ -68,7 +70,12 @@ async function readSnapshot(page: Page): Promise<Snapshot> {
 /** The text comes too late for the browser to do this by itself. */
 function keepScroll(): void {
   const scrolled = kept(`${location.pathname}:scroll`, 0)
-  if (wasReloaded() && parent === window) requestAnimationFrame(() => scrollTo(0, scrolled.value))
+  // The page grows as its practice questions arrive, so the place is found again until the visitor takes over.
+  const growth = new ResizeObserver(() => scrollTo(0, scrolled.value))
+  const stop = () => growth.disconnect()
+  if (wasReloaded() && parent === window) growth.observe(document.body)
+  for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, stop, { once: true, passive: true })
+  setTimeout(stop, SETTLING_MS)
   addEventListener("pagehide", () => {
     scrolled.value = scrollY
   })

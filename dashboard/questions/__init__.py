@@ -46,7 +46,7 @@ def practice_set(lesson: type[Lesson], seed: int) -> list[Question]:
 
 
 def _drawn(lesson: type[Lesson], kind: str, random: Random) -> Question | None:
-    """None if the settings that came up clash, or leave nothing to ask."""
+    """None if the settings that came up clash, leave nothing to ask, or give the layers that the lesson opens on."""
 
     def below(n: int) -> int:
         return int(random.random() * n)  # the one method whose stream Python promises never to change
@@ -56,6 +56,8 @@ def _drawn(lesson: type[Lesson], kind: str, random: Random) -> Question | None:
         return None
     try:
         subject = Subject.of(state, None)
+        if subject.setting_out() == Subject.of(lesson.default, None).setting_out():
+            return None
         rows, cols = subject.top.size
         return pose(state, kind, Cell(subject.cell.pane, below(rows), below(cols)))
     except InputError:

@@ -177,6 +177,8 @@ def test_a_clicker_runs_the_steps_reveals_a_question_and_goes_on_to_the_next_fig
     for result in ("32 of 64", "hidden until", "of 16", "The row pools to"):
         lens.page.keyboard.press("PageDown")
         expect(lens.summary).to_contain_text(result)
+    lens.page.keyboard.press("PageUp")
+    expect(lens.figure.locator("[data-guide]")).to_contain_text("5 of 5")
 
 
 def test_an_embedded_figure_leaves_the_clickers_keys_to_the_deck(new_page, site, host, tmp_path):

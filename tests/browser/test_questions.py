@@ -75,6 +75,17 @@ def test_a_link_after_a_question_gives_the_numbers_that_its_text_has(visit, comm
     expect(lens.summary).to_contain_text("40 of 64")
 
 
+def test_a_reload_comes_back_to_the_practice_question_that_was_open(visit):
+    lens = visit("lesson=pooling&seed=17")
+    cards = lens.page.locator(".practice [data-question]")
+    for card in (cards.first, cards.last):
+        card.get_by_role("button", name="Try it").click()
+    cards.last.scroll_into_view_if_needed()
+    lens.page.wait_for_timeout(800)
+    lens.page.reload()
+    expect(cards.last.get_by_role("button", name="Check")).to_be_in_viewport()
+
+
 def test_a_phone_answers_beside_the_figure(visit):
     lens = visit("lesson=equivariance", viewport={"width": 375, "height": 667}, has_touch=True)
     started(lens, "3 px right")

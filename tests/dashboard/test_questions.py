@@ -101,6 +101,9 @@ def test_each_teaching_lesson_has_practice_and_questions_that_its_figures_do_not
     asked = [(each, step) for each in page.placements.values() for step in each.steps if step.question]
     assert len(asked) >= 3
     assert sum(each.practice for each in page.placements.values()) == 1
+    resting = next(page.exhibits[each.exhibit].defaults for each in page.placements.values() if each.practice)
+    assert resting == LESSONS[lesson].default.settings
+    assert all(each.settings != resting for seed in range(60) for each in practice_set(LESSONS[lesson], seed))
     for placement, step in asked:
         shown = [
             page.exhibits[placement.exhibit].defaults,

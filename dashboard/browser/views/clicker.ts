@@ -3,6 +3,7 @@
 import { useEffect } from "preact/hooks"
 import type { App } from "../app.ts"
 import { addressWith } from "../work/address.ts"
+import { kept } from "../work/kept.ts"
 
 const WAYS: Record<string, 1 | -1 | undefined> = {
   PageDown: 1,
@@ -14,7 +15,16 @@ const WAYS: Record<string, 1 | -1 | undefined> = {
   ArrowUp: -1,
 }
 
+/** Whether this figure was reached from the one after it. */
+const cameBack = kept<boolean | null>("came-back", null)
+
 export function useClicker(app: App): void {
+  const ready = app.ready.value
+  useEffect(() => {
+    if (!ready || !cameBack.value) return
+    cameBack.value = false
+    if (app.mode === "present" && app.chosen?.steps.length) app.main?.tour.take(app.chosen.steps.length - 1)
+  }, [ready])
   useEffect(() => {
     const press = (event: KeyboardEvent) => {
       const by = WAYS[event.key]
@@ -38,5 +48,8 @@ export function leave(app: App, by: 1 | -1): void {
   const figure = ids[ids.indexOf(app.chosen?.id ?? "") + by]
   const { controls: _controls, panes: _panes, ...view } = app.view
   if (parent !== window) parent.focus()
-  else if (figure) location.replace(addressWith(app.queryFor({ ...view, figure }, null)))
+  else if (figure) {
+    cameBack.value = by < 0
+    location.replace(addressWith(app.queryFor({ ...view, figure }, null)))
+  }
 }

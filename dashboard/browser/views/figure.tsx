@@ -2,7 +2,7 @@
 
 import { useComputed } from "@preact/signals"
 import { type ComponentChildren, createContext } from "preact"
-import { useContext, useEffect, useMemo, useState } from "preact/hooks"
+import { useContext, useEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import { keptControls } from "../teach/trim.ts"
 import { addressWith } from "../work/address.ts"
@@ -72,6 +72,8 @@ function Guide({ figure }: { figure: Figure }) {
   const { app } = figure.lesson
   const [steps, place] = [tour.steps.value, tour.place.value]
   const presenting = app.mode === "present"
+  const words = useRef<HTMLParagraphElement>(null)
+  useEffect(() => words.current?.scrollTo(0, (words.current.querySelector("mark")?.offsetTop ?? 0) - 60), [place])
   if (!steps.length && !presenting) return null
   const step = steps[place]
   const ends = app.page.sections.map((section) => section.placement)
@@ -90,6 +92,7 @@ function Guide({ figure }: { figure: Figure }) {
           class={step && !tour.holds.value ? "words left" : "words"}
           lang={app.page.language}
           dir="auto"
+          ref={words}
           aria-live="polite"
         >
           {drawn(step ? step.sentence : (placement.opening ?? figure.data.title), figure)}

@@ -133,7 +133,7 @@ export function Practice({ figure }: { figure: Figure }) {
     if (!/^\d{1,9}$/.test(next)) return
     if (tour.place.value >= placement.steps.length) {
       tour.mark(-1)
-      lesson.work.note({ asking: undefined })
+      lesson.set(lesson.exhibit.defaults) // the last answer may be one that the next set asks for
     }
     app.chosenSeed.value = next
   }
@@ -178,7 +178,7 @@ export function Practice({ figure }: { figure: Figure }) {
 }
 
 export function NoSet({ figure: { lesson } }: { figure: Figure }) {
-  if (!(lesson.source instanceof StoredSource)) return <p class="fine">Making the questions…</p>
+  if (!(lesson.source instanceof StoredSource)) return <p class="fine awaited">Making the questions…</p>
   const seeds = lesson.source.seeds
   const run = seeds.filter((seed, i) => seed === i + 1).length
   const held = [`1 to ${run}`, ...seeds.slice(run)].join(" and ")
