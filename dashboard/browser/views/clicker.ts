@@ -15,14 +15,14 @@ const WAYS: Record<string, 1 | -1 | undefined> = {
   ArrowUp: -1,
 }
 
-/** Whether this figure was reached from the one after it. */
-const cameBack = kept<boolean | null>("came-back", null)
+/** The figure that the clicker has gone back to, which opens on its last step. */
+const cameBack = kept<string | null>("came-back", null)
 
 export function useClicker(app: App): void {
   const ready = app.ready.value
   useEffect(() => {
-    if (!ready || !cameBack.value) return
-    cameBack.value = false
+    if (!ready || cameBack.value !== app.chosen?.id) return
+    cameBack.value = ""
     if (app.mode === "present" && app.chosen?.steps.length) app.main?.tour.take(app.chosen.steps.length - 1)
   }, [ready])
   useEffect(() => {
@@ -49,7 +49,7 @@ export function leave(app: App, by: 1 | -1): void {
   const { controls: _controls, panes: _panes, ...view } = app.view
   if (parent !== window) parent.focus()
   else if (figure) {
-    cameBack.value = by < 0
+    cameBack.value = by < 0 ? figure : ""
     location.replace(addressWith(app.queryFor({ ...view, figure }, null)))
   }
 }
