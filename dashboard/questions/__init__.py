@@ -37,16 +37,19 @@ def practice_set(lesson: type[Lesson], seed: int) -> list[Question]:
     """The kinds take turns. The same seed gives the same set, on any machine."""
     random, kinds = Random(f"{lesson.slug} {seed}"), list(lesson.drills)
     questions: list[Question] = []
-    while kinds and len(questions) < SET_SIZE:
+    if not kinds:
+        return questions
+    opening = Subject.of(lesson.default, None).setting_out()
+    while len(questions) < SET_SIZE:
         pause()
-        question = _drawn(lesson, kinds[len(questions) % len(kinds)], random)
+        question = _drawn(lesson, kinds[len(questions) % len(kinds)], random, opening)
         if question and all(question.prompt != earlier.prompt for earlier in questions):
             questions.append(question)
     return questions
 
 
-def _drawn(lesson: type[Lesson], kind: str, random: Random) -> Question | None:
-    """None if the settings that came up clash, leave nothing to ask, or give the layers that the lesson opens on."""
+def _drawn(lesson: type[Lesson], kind: str, random: Random, opening: str) -> Question | None:
+    """None if the settings that came up clash, leave nothing to ask, or give the `opening` figure's layers."""
 
     def below(n: int) -> int:
         return int(random.random() * n)  # the one method whose stream Python promises never to change
@@ -56,7 +59,7 @@ def _drawn(lesson: type[Lesson], kind: str, random: Random) -> Question | None:
         return None
     try:
         subject = Subject.of(state, None)
-        if subject.setting_out() == Subject.of(lesson.default, None).setting_out():
+        if subject.setting_out() == opening:
             return None
         rows, cols = subject.top.size
         return pose(state, kind, Cell(subject.cell.pane, below(rows), below(cols)))
