@@ -1,6 +1,7 @@
 """A lesson's figure, for any Panel app."""
 
 from functools import partial
+from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
 import holoviews as hv
@@ -15,15 +16,20 @@ from dashboard.pages.article import Article
 from dashboard.plots import elements
 from dashboard.plots.lighting import holds
 
+Theme = Literal["light", "dark"]
+
 
 class LessonView(pn.viewable.Viewer):  # type: ignore[misc]
-    """One figure of a lesson or, with `figure=None`, all of them."""
+    """One figure of a lesson or, with `figure=None`, all of them. By default it has the app's theme."""
 
-    def __init__(self, state: Lesson, figure: str | None = "maps") -> None:
+    def __init__(self, state: Lesson, figure: str | None = "maps", theme: Theme | None = None) -> None:
         super().__init__()
+        if theme not in (None, *get_args(Theme)):
+            raise ValueError(f"theme cannot be {theme!r}. Choose light or dark.")
+        theme = theme or ("dark" if pn.config.theme == "dark" else "light")
         if figure is not None and figure not in state.figures:
             raise ValueError(f"The {state.slug} lesson has no figure {figure!r}; it has {', '.join(state.figures)}.")
-        self._page = LivePage(Article.bare(state), {0: state}, figure=figure, place=_place(state))
+        self._page = LivePage(Article.bare(state), {0: state}, figure=figure, place=_place(state), theme=theme)
         self._live = self._page.lessons[0]
         self._session = self._live.session
         self.state, self.streams, self.panes = state, self._live.streams, self._live.panes

@@ -3,6 +3,7 @@
 import { computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals"
 import type { Figure } from "./figure.ts"
 import { Lesson } from "./lesson.ts"
+import { Engine } from "./sources/engine.ts"
 import type { Page, Placement, Revised, Rules, Section, Settings, Setup, Stored } from "./types"
 import { Plots } from "./views/plots.ts"
 import { addressWith, homeOf, type Link, readLink } from "./work/address.ts"
@@ -13,6 +14,7 @@ import { Work } from "./work/work.ts"
 const ADDRESS_MS = 120
 /** Below this there is no room for text beside a figure. `styles/article.css` has the same width. */
 const NARROW = "(max-width: 62rem)"
+const TOUCH = "(pointer: coarse), (max-width: 37.5rem)"
 
 export interface Snapshot {
   /** By exhibit. */
@@ -34,12 +36,16 @@ export class App {
   /** The figure that the link's settings apply to. */
   readonly chosen?: Placement
   readonly plots: Plots
+  /** On a static site, where it can run. */
+  readonly engine?: Engine
   /** By exhibit. */
   readonly lessons = new Map<number, Lesson>()
   /** Of the practice questions, once the link or the visitor has chosen one. */
   readonly chosenSeed: Signal<string | undefined>
   readonly seed: ReadonlySignal<number>
-  readonly narrow = signal(matchMedia(NARROW).matches)
+  readonly narrow = matching(NARROW)
+  readonly touch = matching(TOUCH)
+  readonly printing = signal(false)
   /** In the file of a page that is being edited. */
   readonly mistake = signal("")
   readonly ready = computed(() => [...this.lessons.values()].every((lesson) => lesson.frame.value))
@@ -50,11 +56,13 @@ export class App {
     this.rules = setup.rules
     this.link = readLink(setup.owner ? location.search : "", page, setup)
     const placed: Settings = setup.figure ? { embed: "1", figure: setup.figure } : {}
+    if (setup.theme) placed.theme = setup.theme
     const { unit: _unit, pane: _pane, seed, ...view } = { ...placed, ...snapshot?.view, ...this.link.view }
     this.view = view
     ;[this.mode, this.sections] = shownOf(page, view)
     this.chosen = this.sections[0].placement
     this.plots = new Plots(setup.rules)
+    if (setup.engine && Engine.canRun()) this.engine = new Engine(setup.engine)
 
     const lot = kept(`${homeOf(setup)}:${page.name}:lot`, 0)
     lot.value ||= Math.random()
@@ -66,9 +74,6 @@ export class App {
     for (const { exhibit } of this.placements) {
       if (!this.lessons.has(exhibit)) this.lessons.set(exhibit, new Lesson(this, exhibit, snapshot))
     }
-    matchMedia(NARROW).addEventListener("change", ({ matches }) => {
-      this.narrow.value = matches
-    })
     if (setup.owner) this.followInAddress()
   }
 
@@ -109,16 +114,19 @@ export class App {
     return address.href
   }
 
-  /** Without new entries in the history. */
+  /** Without new entries in the history. A frame keeps its address, or its host's links would load it again. */
   private followInAddress(): void {
-    const query = computed(() => (this.main?.lesson.frame.value ? this.queryFor(this.view) : null))
+    const query = computed(() => {
+      const lesson = this.main?.lesson
+      return lesson?.frame.value && !lesson.live?.behind.value ? this.queryFor(this.view) : null
+    })
     let due = false
     const write = () => {
       due = false
-      try {
-        history.replaceState(null, "", addressWith(query.value ?? ""))
-        this.main?.lesson.work.noteQuery(location.search)
-      } catch {} // a sandboxed frame has no address of its own
+      if (query.value === null) return
+      const address = new URL(addressWith(query.value))
+      this.main?.lesson.work.noteQuery(address.search)
+      if (parent === window && this.mode !== "embed") history.replaceState(null, "", address)
     }
     effect(() => {
       if (query.value === null || due) return
@@ -126,6 +134,15 @@ export class App {
       setTimeout(write, ADDRESS_MS)
     })
   }
+}
+
+function matching(query: string): ReadonlySignal<boolean> {
+  const media = matchMedia(query)
+  const matches = signal(media.matches)
+  media.addEventListener("change", () => {
+    matches.value = media.matches
+  })
+  return matches
 }
 
 /** The server builds only these figures: `Article.alone` has the same rule. */

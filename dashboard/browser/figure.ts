@@ -5,7 +5,7 @@ import type { Lesson } from "./lesson.ts"
 import { Film, prefersStillness } from "./teach/film.ts"
 import { Quiz } from "./teach/quiz.ts"
 import { Tour } from "./teach/tour.ts"
-import { namesIn, widgetsIn } from "./teach/trim.ts"
+import { namesIn, panesIn, widgetsIn } from "./teach/trim.ts"
 import { type Pin, pinAt, placed, rescaled, sameCell, twinOf } from "./trace/cells.ts"
 import { type Lighting, lightingOf, type Traces, tracesOf } from "./trace/lighting.ts"
 import { Scratch } from "./trace/region.ts"
@@ -13,7 +13,6 @@ import type { Animation, Cell, Figure as FigureData, MapData, Placement, Scene, 
 import { cannotBe } from "./words.ts"
 
 const NO_SCENE: Scene = { maps: {}, planes: [], slots: {}, cards: {}, charts: {} }
-const VIEWS: Record<string, string | undefined> = { Stack: "above", SideView: "side" }
 
 export class Figure {
   readonly lesson: Lesson
@@ -22,6 +21,12 @@ export class Figure {
   readonly data: FigureData
   /** The only controls that it shows, if it is trimmed. */
   readonly controls?: string[]
+  /** Its maps, charts and views, by name. */
+  readonly panes: string[]
+  /** Whether those were chosen. */
+  readonly isTrimmed: boolean
+  /** Those that are otherwise shown only on request. */
+  readonly folded: string[]
   readonly animations: Animation[]
   /** The settings that dragging its picture changes. */
   readonly shifts: ("right" | "down")[]
@@ -37,7 +42,6 @@ export class Figure {
   /** The cell that Python's stream has. */
   told?: Cell
   element: HTMLElement | null = null
-  private readonly panes: string[]
   private readonly hovered = signal<Pin | null>(null)
 
   constructor(lesson: Lesson, placement: Placement) {
@@ -51,11 +55,12 @@ export class Figure {
     this.placement = placement
     this.name = name
     this.data = lesson.exhibit.figures[name]
-    const views = widgetsIn(this.data.body).flatMap((each) =>
-      each.type === "Pane" || each.type === "Plot" ? each.name : (VIEWS[each.type] ?? []),
-    )
+    const views = panesIn(this.data.body)
+    this.folded = panesIn(widgetsIn(this.data.body).filter(({ type }) => type === "Fold"))
     this.controls = this.fromLink("controls", [...Object.keys(lesson.exhibit.defaults), "play"]) ?? placement.controls
-    this.panes = this.fromLink("panes", placement.panes ?? views) ?? placement.panes ?? views
+    const chosen = this.fromLink("panes", placement.panes ?? views) ?? placement.panes
+    this.panes = chosen ?? views
+    this.isTrimmed = Boolean(chosen)
     const widgets = widgetsIn(this.data.controls)
     this.animations = widgets.flatMap((each) => (each.type === "Play" ? each.animations : []))
     this.shifts = widgets
@@ -78,6 +83,11 @@ export class Figure {
       scratch.reset()
       return this.cell.value ? tracesOf(this.scene.value, this.cell.value, scratch) : {}
     })
+  }
+
+  /** Whether its maps are drawn. */
+  get drawn(): boolean {
+    return this.near.value || this.lesson.app.printing.value
   }
 
   approach(): void {

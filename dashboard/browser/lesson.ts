@@ -4,13 +4,14 @@ import { batch, computed, type ReadonlySignal, signal } from "@preact/signals"
 import type { App, Snapshot } from "./app.ts"
 import { Figure } from "./figure.ts"
 import { LiveSource } from "./sources/live.ts"
+import { SiteSource } from "./sources/site.ts"
 import { agree, type Screen, type Source } from "./sources/source.ts"
 import { StoredSource } from "./sources/stored.ts"
 import { mapNamed, pinAt, sameCell } from "./trace/cells.ts"
 import type { Cell, Exhibit, FileKind, Frame, Settings } from "./types"
 import { renderNow } from "./views/rendering.ts"
 import { cannotBe } from "./words.ts"
-import { carried, homeOf, wasReloaded } from "./work/address.ts"
+import { carried, homeOf, readLink, wasReloaded } from "./work/address.ts"
 import { newId } from "./work/kept.ts"
 import { type Wish, Work } from "./work/work.ts"
 
@@ -22,8 +23,6 @@ export class Lesson implements Screen {
   readonly linked: Settings
   readonly work: Work
   readonly source: Source
-  /** The source, if it is a session. */
-  readonly live?: LiveSource
   readonly figures: Record<string, Figure>
   readonly frame = signal<Frame | undefined>(undefined)
   /** The frame's, with the changes that are on their way. */
@@ -47,9 +46,8 @@ export class Lesson implements Screen {
     this.settings = computed(() =>
       Object.assign({}, this.frame.value?.settings, ...this.work.waiting.value.map((wish) => wish.settings)),
     )
-    this.source = block
-      ? new StoredSource(this, block.stored, block.texts)
-      : new LiveSource(this, this.exhibit, this.work)
+    const frames = block && new StoredSource(this, block.stored, block.texts)
+    this.source = this.sourceOver(frames)
     this.figures = Object.fromEntries(placements.map((each) => [each.figure, new Figure(this, each)]))
     if (isMain) this.complain(link.problems)
 
@@ -58,22 +56,18 @@ export class Lesson implements Screen {
     const resumed = this.work.open(isMain && setup.owner ? location.search : "", edition, wasReloaded())
     const main = isMain && !resumed ? this.figures[chosen.figure] : undefined
     if (main && link.view.unit) this.arrivals.push(() => this.pinFromLink(main, link.view))
-    if (this.source instanceof StoredSource) {
-      // A snapshot's pin belongs to the figure and the state that it was saved with, whatever a link then shows.
-      const saved = snapshot?.view ?? {}
-      const alone = saved.embed === "1" || saved.present === "1"
-      const pinned = placements.find(({ id }) => id === ((alone && saved.figure) || page.sections[0].placement?.id))
-      if (!resumed && pinned && saved.unit) {
-        const scene = this.source.opening.scenes[pinned.figure]
-        this.figures[pinned.figure].keep(pinAt(scene, cellOf(saved, scene.start)))
-      }
-      this.source.start(resumed ? {} : this.linked, this.exhibit.defaults, this.work)
-    } else if (this.source instanceof LiveSource) {
-      this.live = this.source
-      if (main && setup.owner) this.work.wait({ id: newId(), settings: { ...this.linked } })
-      if (!setup.owner) this.work.waiting.value = [] // the state is the app's, not the browser's
-    }
+    if (frames) {
+      if (!resumed) this.pinAsSaved(frames, snapshot?.view ?? {})
+      this.startStored(frames, resumed ? {} : this.linked)
+    } else if (!setup.owner)
+      this.work.waiting.value = [] // the state is the app's, not the browser's
+    else if (main) this.work.wait({ id: newId(), settings: { ...this.linked } })
     this.tellPointers()
+  }
+
+  /** The session, while any state can be had. */
+  get live(): LiveSource | undefined {
+    return this.source.live
   }
 
   show(frame: Frame, paint: boolean): void {
@@ -122,7 +116,7 @@ export class Lesson implements Screen {
   /** The visitor is about to press a control that offers these changes. */
   aim(options: (() => Settings[]) | null): void {
     this.aimedAt = options
-    if (options) this.source.foresee(options())
+    this.source.foresee(options?.() ?? [])
   }
 
   pointAt(name: string, cell: Cell): void {
@@ -136,9 +130,40 @@ export class Lesson implements Screen {
     else this.arrivals.push(arrive)
   }
 
+  /** Those of the link that this visit began with. */
+  get firstLinked(): Settings {
+    return readLink(this.work.visit.peek().queries[0], this.app.page, this.app.setup).settings
+  }
+
   /** Those that a link to the present state has to name. */
   get linkSettings(): Settings {
     return carried(this.frame.value?.settings ?? {}, this.source.base)
+  }
+
+  private sourceOver(frames?: StoredSource): Source {
+    const { engine } = this.app
+    if (frames && (!engine || this.exhibit.needs_server)) return frames
+    const session = new LiveSource(this, this.exhibit, this.work)
+    return frames && engine ? new SiteSource(frames, session, engine, this.index, this.work) : session
+  }
+
+  /** Where the visitor was, or else on the link's settings. */
+  private startStored(frames: StoredSource, link: Settings): void {
+    if (this.source instanceof SiteSource) this.source.start(link)
+    else {
+      const { settings } = this.work.visit.value
+      frames.refuse(frames.open(link, settings, { ...frames.base, ...link }, { ...this.exhibit.defaults, ...link }))
+    }
+  }
+
+  /** A snapshot's pin belongs to the figure and the state that it was saved with, whatever a link then shows. */
+  private pinAsSaved(frames: StoredSource, saved: Settings): void {
+    const alone = saved.embed === "1" || saved.present === "1"
+    const id = (alone && saved.figure) || this.app.page.sections[0].placement?.id
+    const figure = Object.values(this.figures).find(({ placement }) => placement.id === id)
+    if (!figure || !saved.unit) return
+    const scene = frames.opening.scenes[figure.name]
+    figure.keep(pinAt(scene, cellOf(saved, scene.start)))
   }
 
   /** The first figures of a tab's pages share the visitor's things. Any other keeps its own, as does one with a file. */
@@ -151,7 +176,7 @@ export class Lesson implements Screen {
     return names.join("/")
   }
 
-  private pinFromLink(figure: Figure, view: Settings): void {
+  pinFromLink(figure: Figure, view: Settings): void {
     const scene = figure.scene.value
     const cell = cellOf(view, scene.start)
     const shape = mapNamed(scene, cell.pane)?.shape

@@ -6,6 +6,7 @@ import { render as mount } from "preact"
 import { App, type Snapshot } from "./app.ts"
 import { channelsOf, type Model, Redialler, type View } from "./sources/panel.ts"
 import { readFrames } from "./sources/stored.ts"
+import { followFragment } from "./teach/fragment.ts"
 import type { Page, Setup } from "./types"
 import { Article } from "./views/article.tsx"
 import { renderNow } from "./views/rendering.ts"
@@ -47,6 +48,7 @@ export async function render({ model, view, el }: { model: Model; view: View; el
   renderNow() // Panel draws the plots that are in place when this returns
   if (!setup.owner) return
   document.getElementById("waiting")?.remove()
+  if (app.main) followFragment(app.main)
   if (app.mode === "article") keepScroll()
 }
 

@@ -36,9 +36,14 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--processes", "--num-procs", type=int, default=1, metavar="N", help="default: 1")
     serve.add_argument("--show", action="store_true", help="open a browser")
 
-    export = command("export", "write a lesson or a page as one HTML file, or several as a site")
+    export = command("export", "write a page as one HTML file, pages as a site, or a figure as a picture or a film")
     export.add_argument("pages", nargs="*", metavar="LESSON|LINK|PAGE.md")
-    export.add_argument("-o", "--output", metavar="FILE.html", help="default: LESSON.html")
+    export.add_argument(
+        "-o", "--output", metavar="FILE", help=".html, .svg, .pdf, .png, .gif or .mp4; default: LESSON.html"
+    )
+    export.add_argument(
+        "--play", metavar="unit|SETTING", help="what moves in a film; default: the figure's first motion"
+    )
     export.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting, as in a link")
     export.add_argument("--live", metavar="NAME,NAME", help="the controls that work in the file")
     export.add_argument("--site", metavar="FOLDER", help="write the pages named, or every lesson, and an index here")

@@ -1,37 +1,33 @@
 import re
 import sys
-import zlib
 from argparse import Namespace
 from pathlib import Path
-from urllib.parse import parse_qsl, quote
 
 from tqdm import tqdm
 
 from core.base import InputError
-from dashboard.cli.arguments import is_file, read_file, split_address
+from dashboard.cli.arguments import is_file
+from dashboard.cli.opening import main_figure, open_page
 from dashboard.cli.output import say
-from dashboard.cli.pages import is_page, named_pages
+from dashboard.cli.pages import named_pages
 from dashboard.cli.writing import require_ours, require_writable, write
-from dashboard.frame.markup import FileKind, Settings
-from dashboard.frame.page import Placement
-from dashboard.lessons import DEFAULT_LESSON, LESSONS
+from dashboard.frame.markup import Settings
+from dashboard.lessons import LESSONS
 from dashboard.lessons.lesson import Lesson, Unavailable
 from dashboard.pages import built_in
 from dashboard.pages.article import Article
 from dashboard.pages.reader import read_page
 from dashboard.publish.plan import Plan
 from dashboard.publish.store import Frames, Store
-from dashboard.session import files
-from dashboard.session.links import cell_in, view_options, without_foreign
-from dashboard.state import OWN
-from data.readers.limits import MAX_TEXT_BYTES
-from data.readers.tables import decode
+from dashboard.session.links import cell_in
+
+STILLS, FILMS = ("svg", "pdf", "png"), ("gif", "mp4")
 
 
 def run(arguments: Namespace) -> None:
     if arguments.site is not None:
-        if arguments.output or arguments.set or arguments.live:
-            raise InputError("--site writes every page as it opens, and takes no -o, --set or --live.")
+        if arguments.output or arguments.set or arguments.live or arguments.play:
+            raise InputError("--site writes every page as it opens, and takes no -o, --set, --live or --play.")
         pages = named_pages(arguments.pages or list(LESSONS))
         _export_site(
             Path(arguments.site), [read_page(path) if path else built_in(name) for name, path in pages.items()]
@@ -39,115 +35,69 @@ def run(arguments: Namespace) -> None:
         return
     if len(arguments.pages) != 1:
         raise InputError(f"Name one lesson ({', '.join(LESSONS)}), page or link, or use --site.")
-    article, states, view = _open(arguments.pages[0], arguments.set)
-    path = _target(arguments, article)
-    live = None if arguments.live is None else re.findall(r"[^,\s]+", arguments.live)
-    frames = _frames(article, states, view, live)
-    from dashboard.publish.documents import saved_page
+    kind = Path(arguments.output or "").suffix.lower().removeprefix(".")
+    if arguments.play and kind not in FILMS:
+        raise InputError("--play makes a film, so it needs -o with a name that ends in .gif or .mp4.")
+    if arguments.live is not None and kind in STILLS + FILMS:
+        raise InputError(f"--live is for HTML. A .{kind} file has no controls.")
+    article, states, view = open_page(arguments.pages[0], arguments.set, alone=kind in STILLS + FILMS)
+    path = _target(arguments, article, kind)
+    if kind in STILLS + FILMS:
+        write(path, _drawn(article, states, view, kind, arguments.play))
+    else:
+        frames = _frames(article, states, view, None if arguments.live is None else _names(arguments.live))
+        from dashboard.publish.documents import saved_page
 
-    write(path, saved_page(article, frames, view))
-    say(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB).")
+        write(path, saved_page(article, frames, view))
+    say(f"Wrote {path} ({_size(path.stat().st_size)}).")
 
 
-def _target(arguments: Namespace, article: Article) -> Path:
-    """Where the snapshot goes, once it is known that writing there loses nothing."""
+def _names(text: str) -> list[str]:
+    return re.findall(r"[^,\s]+", text)
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e6:.1f} MB" if count >= 1e6 else f"{count / 1e3:.0f} kB"
+
+
+def _drawn(article: Article, states: dict[int, Lesson], view: Settings, kind: str, play: str | None) -> bytes:
+    from dashboard.stills.files import still
+    from dashboard.stills.films import film
+    from dashboard.stills.sheet import Subject
+
+    if not (main := main_figure(article, view)):
+        raise InputError("This page has no figure to draw.")
+    state = states[main.exhibit].showing((main.figure,))
+    scene = state.finished_frame().scenes[main.figure]
+    cell = cell_in(scene, view["unit"], view.get("pane")) if "unit" in view else main.cell
+    panes = [name for name in _names(view["panes"]) if name != "none"] if "panes" in view else main.panes
+    subject = Subject(state, main.figure, panes, cell, view.get("theme", "light"))
+    if kind in STILLS:
+        return still(subject, kind)
+    with tqdm(desc="Frames", total=100, leave=False, delay=0.5, bar_format="{l_bar}{bar}| {remaining} left") as bar:
+        return film(subject, play, kind, lambda share: bar.update(round(100 * share) - bar.n))
+
+
+def _target(arguments: Namespace, article: Article, kind: str) -> Path:
+    """Where the file goes, once it is known that writing there loses nothing."""
     path = Path(arguments.output or f"{article.page.name}.html")
     if arguments.output is None:
         require_ours(path, "Give another name with -o.")
     require_writable(path)
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: its folder does not exist.")
-    if path.resolve().suffix.lower() not in (".html", ".htm"):
-        require_ours(path, "A snapshot's name ends in .html.")
-        if path.suffix:
-            raise InputError(f"Cannot write {path}: a snapshot's name ends in .html.")
+    if kind in STILLS + FILMS or path.resolve().suffix.lower() not in (".html", ".htm"):
+        require_ours(path, "Give another name with -o.")
+    if kind not in ("", "html", "htm", *STILLS, *FILMS):
+        raise InputError(f"Cannot write {path}: the name must end in .html, .{', .'.join(STILLS)}, .gif or .mp4.")
     given = [*(each.partition("=")[2] for each in arguments.set), *map(str, article.files)]
     if path.exists() and any(is_file(name) and path.samefile(name) for name in given):
         raise InputError(f"Cannot write {path}: it is one of the files that were given.")
     return path
 
 
-def _open(page_or_link: str, assignments: list[str]) -> tuple[Article, dict[int, Lesson], Settings]:
-    """Only --set may name a file: a link never does, since it may come from anyone."""
-    link = {} if is_page(page_or_link) else _link_settings(page_or_link)
-    given, paths = _assigned(assignments)
-    name = (link | given).get("lesson", DEFAULT_LESSON)
-    if name not in LESSONS:
-        raise InputError(
-            f"lesson cannot be “{name[:40]}”. Choose from {', '.join(LESSONS)}, or name a page's .md file."
-        )
-    article = read_page(Path(page_or_link)) if is_page(page_or_link) else built_in(name)
-    states, options = article.opened(), view_options(article.page)
-    view = {name: value for name, value in (link | given).items() if name in options}
-    for name, value in view.items():
-        if not re.fullmatch(options[name].pattern, value):
-            raise InputError(f"{name} cannot be “{value[:40]}”. {options[name].advice}")
-    if main := _main_figure(article, view):
-        state = states[main.exhibit]
-        settings = {
-            name: value
-            for name, value in (without_foreign(link, state) | given).items()
-            if name not in ("lesson", *options)
-        }
-        _settle(state, settings, paths)
-        if "unit" in view:
-            cell_in(state.draw(main.figure), view["unit"], view.get("pane"))
-    elif assignments:
-        raise InputError("--set changes a page's first figure, and this page has none.")
-    return article, states, view
-
-
-def _main_figure(article: Article, view: Settings) -> Placement | None:
-    """The one that a link's settings apply to."""
-    return article.alone(view) or next(iter(article.page.placements.values()), None)
-
-
-def _settle(state: Lesson, settings: Settings, paths: dict[FileKind, str]) -> None:
-    for kind, path in paths.items():
-        shows_it = _bring(state, kind, path)
-        settings = shows_it | settings | {name: value for name, value in shows_it.items() if value == OWN}
-    for problem in state.apply(settings).values():
-        raise InputError(problem)
-
-
-def _assigned(assignments: list[str]) -> tuple[dict[str, str], dict[FileKind, str]]:
-    """The settings, with any text files read, and the paths of the other files."""
-    settings, paths = {}, {}
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set takes NAME=VALUE, not “{assignment}”.")
-        if not (name in (*files.KIND_OF, "kernel") and "." in Path(value[-80:]).name and is_file(value)):
-            settings[name] = value
-        elif name == "kernel" or (name == "network" and not value.lower().endswith(".onnx")):
-            settings[name] = decode(read_file(value, MAX_TEXT_BYTES))
-        else:
-            paths[files.KIND_OF[name]] = value
-    return settings, paths
-
-
-def _bring(state: Lesson, kind: FileKind, path: str) -> dict[str, str]:
-    """Hand a file to a lesson, and return the settings that show it."""
-    if kind not in files.kinds_for(state):
-        raise InputError(f"The {state.slug} lesson takes no {kind}.")
-    _, brought = files.read_file(kind, Path(path).name, read_file(path, files.KINDS[kind].limit))
-    setattr(state, files.KINDS[kind].parameter, brought)
-    return state.settings_for(kind, brought)
-
-
-def _link_settings(link: str) -> dict[str, str]:
-    """From a lesson's name, a live app's address, a snapshot's, or the part of one after its `?`."""
-    address = split_address(link if "?" in link or "=" not in link else f"?{link}")
-    settings = dict(parse_qsl(address.query, keep_blank_values=True))
-    page = address.path.rpartition("/")[2]
-    is_live_app = not page.endswith((".html", ".htm")) and (address.netloc or page in ("", "dashboard"))
-    if not is_live_app or not (address.netloc or address.query):
-        settings.setdefault("lesson", page.removesuffix(".html") or link)
-    return settings
-
-
 def _frames(article: Article, states: dict[int, Lesson], view: Settings, live: list[str] | None = None) -> list[Frames]:
-    main = _main_figure(article, view)
+    main = main_figure(article, view)
     stores = [
         Store(Plan.of(article, i, state, live if main and i == main.exhibit else None, view.get("seed")))
         for i, state in states.items()
@@ -162,7 +112,7 @@ def _frames(article: Article, states: dict[int, Lesson], view: Settings, live: l
 
 
 def _export_site(folder: Path, articles: list[Article]) -> None:
-    from dashboard.publish.documents import PAGES, libraries, saved_page
+    from dashboard.publish.site import site_files
 
     for name in ("index", *(article.page.name for article in articles)):
         require_ours(folder / f"{name}.html", "Choose another folder.")
@@ -173,15 +123,8 @@ def _export_site(folder: Path, articles: list[Article]) -> None:
             packed[article] = _frames(article, article.opened(), {})
         except Unavailable as error:
             print(f"Left out {article.page.name}. {error}", file=sys.stderr)
-    # Named by content: pages of an earlier export keep the scripts that they were made for.
-    shared = f"shiftlens-{zlib.crc32(libraries().encode()):08x}.js"
-    links = tuple((article.page.name, f"{quote(article.page.name)}.html") for article in packed)
-    texts = {
-        shared: libraries(),
-        "index.html": PAGES.get_template("index.html").render(title="shiftlens", articles=packed),
-    }
-    texts |= {f"{each.page.name}.html": saved_page(each, frames, {}, links, shared) for each, frames in packed.items()}
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in texts.items():
-        write(folder / name, text)
-    say(f"Wrote {', '.join(name for name in texts if name != shared)} to {folder}.")
+    written = site_files(packed)
+    for name, content in written.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write(folder / name, content)
+    say(f"Wrote {', '.join(name for name in written if name.endswith('.html'))} to {folder}.")

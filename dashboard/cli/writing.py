@@ -6,14 +6,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.base import InputError
+from dashboard.publish.signature import is_ours
 
-_OURS = b'<meta name="generator" content="shiftlens">'
+END_BYTES = 2**16
 
 
 def require_ours(path: Path, advice: str) -> None:
-    if path.is_file():
+    if path.is_file() and (size := path.stat().st_size):
         with path.open("rb") as file:
-            if (start := file.read(400)) and _OURS not in start:
+            start = file.read(END_BYTES)
+            file.seek(max(0, size - END_BYTES))
+            if not is_ours(start, file.read(), path.resolve().suffix.lower()):
                 raise InputError(f"{path} was not written by shiftlens, so nothing was changed. {advice}")
 
 
@@ -25,12 +28,12 @@ def require_writable(path: Path) -> None:
         raise InputError(f"Cannot write {path}: it is read-only.")
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, content: str | bytes) -> None:
     """All or nothing. A file that is replaced keeps its permissions."""
     require_writable(path := path.resolve())
     try:
         with TemporaryDirectory(dir=path.parent) as scratch:
-            (draft := Path(scratch) / "draft").write_text(text, "utf-8")
+            (draft := Path(scratch) / "draft").write_bytes(content.encode() if isinstance(content, str) else content)
             if path.exists():
                 shutil.copymode(path, draft)
             draft.replace(path)

@@ -78,7 +78,7 @@ class ScaleKey(Widget):
 
 @dataclass(frozen=True)
 class Fold(Widget):
-    """Views that an article shows only on request, and a figure on its own shows at once."""
+    """Views that are shown only on request, or if a figure is trimmed to them."""
 
     label: str
     children: Sequence[Tree]
@@ -157,6 +157,8 @@ class Editor(Widget):
     """A setting for a short field beside it."""
     opens: FileKind | None = None
     """The kind of file that can stand in for the text."""
+    invitation: str = ""
+    """Said under it, but only where it can be edited."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dashboard.frame.markup import Pane, Plot, Settings, Tree, walk
+from dashboard.frame.markup import Animation, Pane, Play, Plot, Settings, SideView, Stack, Tree, walk
 from dashboard.frame.question import Question
 from dashboard.frame.scene import Cell
 
@@ -21,6 +21,16 @@ class Figure:
         """The maps and charts that HoloViews draws."""
         return [tree.name for tree in walk(*self.body) if isinstance(tree, Pane | Plot)]
 
+    @property
+    def views(self) -> list[str]:
+        """All that a figure can be trimmed to."""
+        names: dict[type, str] = {Stack: "above", SideView: "side"}
+        return [*self.panes, *(names[type(tree)] for tree in walk(*self.body) if type(tree) in names)]
+
+    @property
+    def animations(self) -> list[Animation]:
+        return [each for tree in walk(*self.controls) if isinstance(tree, Play) for each in tree.animations]
+
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -31,6 +41,7 @@ class Exhibit:
     defaults: Settings
     uploads: Mapping[str, int]
     """The kinds of file that it takes, with their largest size in bytes."""
+    needs_server: bool
 
 
 @dataclass(frozen=True)
@@ -108,6 +119,21 @@ class Rules:
 
 
 @dataclass(frozen=True)
+class Archive:
+    address: str
+    """Relative to the worker's."""
+    size: int
+
+
+@dataclass(frozen=True)
+class EngineFiles:
+    """What a page of a static site loads in order to run our Python."""
+
+    worker: str
+    archives: dict[str, Archive]
+
+
+@dataclass(frozen=True)
 class Setup:
     """How one view of a page is placed."""
 
@@ -121,3 +147,6 @@ class Setup:
     """The other pages' addresses."""
     place: int = 0
     """Tells apart the states in one app, so that each keeps its own work."""
+    theme: str | None = None
+    """In someone else's app."""
+    engine: EngineFiles | None = None

@@ -1,5 +1,7 @@
 """Every colour, each with one meaning."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 COLOURS = {  # on a light page, on a dark one
@@ -37,6 +39,34 @@ SCALES = {
 
 PENS = [("#7d8590", []), ("#c45ab3", [7, 4]), ("#139c84", [2, 4])]
 """A colour and a dash pattern for each curve of a chart. They show on a light page and on a dark one."""
+
+
+class Mark(NamedTuple):
+    colour: str
+    width: float = 1
+    """In px, as are the dashes."""
+    dashes: tuple[int, ...] = ()
+    halo: str | None = None
+
+
+MARKS = {
+    "Unit": Mark("unit", 2.5, halo="halo"),
+    "Field": Mark("field", 2, halo="#10141a99"),
+    "Reach": Mark("unit", 1.5, halo="halo"),
+    "Ghost": Mark("field", 1.5, (2, 3)),
+    "Span": Mark("shadow", 1.2, (3, 3), "halo"),
+    "Winner": Mark("shadow", 1.2, halo="halo"),
+    "Struck": Mark("shadow", 1.2, halo="halo"),
+    "Box": Mark("shadow", 2, halo="halo"),
+    "Changed": Mark("changed", 1.5, halo="#ffffffb0"),
+    "Change": Mark("changed"),
+    "Padding": Mark("quiet", 1, (3, 3)),
+    "Cut": Mark("quiet", 1, (5, 4)),
+    "Band": Mark("card"),
+    "Lattice": Mark("#80808038", 0.8),
+    "Edge": Mark("rule"),
+}
+"""By the group of a HoloViews element. `browser/styles/maps.css` gives a page's marks the same look."""
 
 
 def css_variables() -> str:

@@ -66,6 +66,8 @@ class Lesson(State, metaclass=_Checked):
     """The first is `maps`."""
     drills: ClassVar[Mapping[str, Mapping[str, Sequence[object]]]] = {}
     """The kinds of question that `maps` can ask, each with the values that practice draws its settings from."""
+    needs_server: ClassVar[bool] = False
+    """Whether a browser cannot run it, so that a static site holds only its stored frames."""
     default: ClassVar["Lesson"]
     """One in its opening state, which keeps that state's results for every visitor."""
 

@@ -12,13 +12,14 @@ from dashboard.frame.page import Setup
 from dashboard.frame.wire import dumps, read
 from dashboard.lessons.lesson import Lesson
 from dashboard.live.connection import Connection
+from dashboard.live.drawings import draw
 from dashboard.live.exports import Exporter
 from dashboard.live.layout import PageLayout
 from dashboard.live.lesson import LiveLesson
 from dashboard.pages.article import Article
 from dashboard.plots.panes import ScenePane
 from dashboard.session.links import rules_for
-from dashboard.session.messages import Approach, Delta, Export, Hello, Piece, Reply, Request
+from dashboard.session.messages import Approach, Delta, Draw, Export, Hello, Piece, Reply, Request
 from dashboard.session.running import Send, Tasks
 
 Watch = Callable[[Send], Coroutine[Any, Any, None]]
@@ -30,7 +31,7 @@ class LivePage:
 
     def __init__(
         self, article: Article, states: Mapping[int, Lesson], *, figure: str | None = None,
-        links: Mapping[str, str] | None = None, place: int = 0, watch: Watch | None = None,
+        links: Mapping[str, str] | None = None, place: int = 0, watch: Watch | None = None, theme: str | None = None,
     ) -> None:  # fmt: skip
         """With `links` it is a page of its own, and follows the page's address. See `Setup` for the rest."""
         self._article, self._watch = article, watch
@@ -48,7 +49,9 @@ class LivePage:
         panes = [
             pane for each in (shown if links is None else shown[:1]) for pane in self._panes(each.exhibit, each.figure)
         ]
-        setup = Setup(rules_for(article.page), figure, owner=links is not None, links=links or {}, place=place)
+        setup = Setup(
+            rules_for(article.page), figure, owner=links is not None, links=links or {}, place=place, theme=theme
+        )
         self.layout = PageLayout(self._openings, panes=panes, page=article.json, setup=dumps(setup))
         self.layout.on_msg(self._receive)
 
@@ -81,6 +84,8 @@ class LivePage:
             case Export():
                 states = {i: each.session.drawn for i, each in self.lessons.items()}
                 self._tasks.start("export", self._exporter.export(message, states, lesson.send))
+            case Draw():
+                self._tasks.start("export", draw(message, lesson.session.drawn, lesson.send))
             case Approach(figure):
                 if new := self._panes(exhibit, figure):
                     self._as_one_message(partial(self.layout.param.update, panes=[*self.layout.panes, *new]))

@@ -57,4 +57,5 @@ class Article:
 
 def exhibit_of(state: Lesson) -> Exhibit:
     figures = {name: state.figures[name] for name in state.shown or state.figures}
-    return Exhibit(state.slug, figures, state.settings, {name: kind.limit for name, kind in kinds_for(state).items()})
+    uploads: dict[str, int] = {name: kind.limit for name, kind in kinds_for(state).items()}
+    return Exhibit(state.slug, figures, state.settings, uploads, state.needs_server)

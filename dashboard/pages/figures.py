@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from core.base import InputError
-from dashboard.frame.markup import Play, Settings, SideView, Stack, Tree, walk
+from dashboard.frame.markup import Settings, Tree
 from dashboard.frame.page import Placement, Step
 from dashboard.frame.scene import Cell, Scene
 from dashboard.lessons import LESSONS
@@ -45,8 +45,7 @@ class Placed:
         play, reset = entries.take("play"), entries.take("reset") is not None
         state = (self.showing.opening if reset else self.showing.reached).copy()
         changes, cell = self._apply(state, entries)
-        trees = walk(*state.figures[self.placement.figure].controls)
-        motions = [each.name for tree in trees if isinstance(tree, Play) for each in tree.animations]
+        motions = [each.name for each in state.figures[self.placement.figure].animations]
         if play is not None and play not in motions:
             raise InputError(f"play cannot be “{play[:40]}”. This figure plays {' or '.join(motions) or 'nothing'}.")
         self.showing.reached = state
@@ -97,9 +96,7 @@ def place(entries: Entries, earlier: list[Placed], folder: Folder) -> Placed:
         raise Mistake(entries.line_of("lesson"), f"lesson cannot be “{lesson[:40]}”. Choose from {', '.join(LESSONS)}.")
     state = showing.opening
     _require(entries, "figure", [figure], list(state.figures))
-    views = {Stack: "above", SideView: "side"}
-    others = [views[type(tree)] for tree in walk(*state.figures[figure].body) if isinstance(tree, Stack | SideView)]
-    _require(entries, "panes", panes or [], [*state.figures[figure].panes, *others])
+    _require(entries, "panes", panes or [], state.figures[figure].views)
     controls = controls and settings_named(controls)
     _require(entries, "controls", controls or [], [*state.declared(), "play"])
     state.shown = (*state.shown, figure)

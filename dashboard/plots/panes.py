@@ -10,7 +10,8 @@ from bokeh.document import Document
 from bokeh.model import Model
 
 from dashboard.frame.scene import BLANK, Cell, Map, Scene
-from dashboard.plots.elements import curves, image, row_plotted
+from dashboard.plots.elements import curves, image
+from dashboard.plots.layers import row_plotted
 from dashboard.plots.renderers import CellsPlot, LinesPlot
 
 _ABSENT = Map("", None, BLANK, (1, 1))

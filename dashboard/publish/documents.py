@@ -10,7 +10,7 @@ from bokeh.document import Document
 from jinja2 import Environment, FileSystemLoader
 
 from dashboard.frame.markup import Settings
-from dashboard.frame.page import Setup
+from dashboard.frame.page import EngineFiles, Setup
 from dashboard.frame.palette import css_variables
 from dashboard.frame.wire import dumps
 from dashboard.live.layout import BUNDLE, PageLayout
@@ -36,7 +36,7 @@ def libraries() -> str:
 
 
 @lru_cache(maxsize=16)
-def _item(article: Article, links: Links) -> dict[str, object]:
+def _item(article: Article, setup: str) -> dict[str, object]:
     """The page's layout as Bokeh's JSON, with the images of its figures as they are written."""
     states = article.opened()
     panes = [
@@ -44,8 +44,7 @@ def _item(article: Article, links: Links) -> dict[str, object]:
         for each in article.page.placements.values()
         for name in article.panes(each.exhibit, each.figure)
     ]
-    setup = Setup(rules_for(article.page), owner=True, stored=True, links=dict(links))
-    layout = PageLayout(panes=panes, page=article.json, setup=dumps(setup))
+    layout = PageLayout(panes=panes, page=article.json, setup=setup)
     document = Document()
     root = layout.get_root(document)
     document.add_root(root)
@@ -56,15 +55,17 @@ def _item(article: Article, links: Links) -> dict[str, object]:
 
 
 def saved_page(
-    article: Article, frames: Sequence[Frames], view: Settings, links: Links = (), shared: str | None = None
-) -> str:
+    article: Article, frames: Sequence[Frames], view: Settings, links: Links = (), shared: str | None = None,
+    engine: EngineFiles | None = None,
+) -> str:  # fmt: skip
     """A snapshot. With `shared` it loads `libraries()` from that relative address instead of holding them."""
+    setup = Setup(rules_for(article.page), owner=True, stored=True, links=dict(links), engine=engine)
     return PAGES.get_template("saved.html").render(
         title=f"{article.page.title} · shiftlens",
         heading=article.page.title,
         language=article.page.language,
         summary=frames[0].summary if frames else article.summary,
-        item=_item(article, links),
+        item=_item(article, dumps(setup)),
         frames=[each.content for each in frames],
         view=view,
         shared=shared,

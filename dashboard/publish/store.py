@@ -14,6 +14,7 @@ from dashboard.publish.plan import Plan
 
 MAX_BYTES = 200_000_000
 """Of frames before compression, which a browser has to unpack."""
+ROOM_FOR_EXTRAS = MAX_BYTES // 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Stored:
     """Each state's frame. A state is the places of its settings in `values`, with commas between."""
     seeds: list[int]
     """Each has a set of questions, as the part `set-SEED`."""
+    implied: dict[str, Settings]
+    """By setting: what else a change of it changes."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Frames:
 
 class Store:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.total = plan, len(plan.states)
+        self.plan, self.total = plan, len(plan.states) + len(plan.extras)
         self._summary, self._bytes = "", 0
         self._parts: dict[str, tuple[int, str]] = {}  # by id: its place in its first frame, and its JSON
         self._roots: dict[tuple[str, ...], str] = {}  # by state; several may settle on one frame
@@ -47,7 +50,9 @@ class Store:
     def fill(self) -> Iterator[int]:
         """Make the frames, in short steps. Yields how many of the `total` states are done."""
         walker = self.plan.state.copy()
-        for done, settings in enumerate(self.plan.states):
+        for done, settings in enumerate([*self.plan.states, *self.plan.extras]):
+            if done >= len(self.plan.states) and self._bytes > ROOM_FOR_EXTRAS:
+                return
             walker.restore(settings)
             settled = tuple(walker.settings.values())
             if settled not in self._roots:
@@ -71,7 +76,10 @@ class Store:
             for state, root in self._roots.items()
         }
         opening = self.plan.state.settings
-        head = dumps(Stored(opening, dict(zip(opening, columns, strict=True)), states, list(self.plan.sets)))
+        values = dict(zip(opening, columns, strict=True))
+        others = {name: value for name, column in values.items() for value in column if value != opening[name]}
+        implied = {name: self.plan.state.implied({name: value}) for name, value in others.items()}
+        head = dumps(Stored(opening, values, states, list(self.plan.sets), implied))
         sets = [f"set-{seed} {dumps(questions)}" for seed, questions in self.plan.sets.items()]
         # Like parts lie side by side, where gzip's short memory finds what they share.
         parts = sorted(self._parts.items(), key=lambda item: item[1][0])

@@ -36,14 +36,17 @@ class Kind:
     restore: Callable[[File], object]
 
 
-def _reduce_picture(name: str, content: bytes) -> bytes:
-    picture = read_picture(name, content, KEPT_SIDE)
+def kept_picture(picture: Picture) -> File:
     picture = picture.resized(picture.size_within(KEPT_SIDE))
     head = _PICTURE_HEAD.pack(*picture.size, picture.black, picture.white, picture.is_table)
-    return head + picture.values.astype("<f8").tobytes()
+    return File(picture.name, head + picture.values.astype("<f8").tobytes())
 
 
-def _restore_picture(file: File) -> Picture:
+def _reduce_picture(name: str, content: bytes) -> bytes:
+    return kept_picture(read_picture(name, content, KEPT_SIDE)).content
+
+
+def restore_picture(file: File) -> Picture:
     try:
         rows, cols, black, white, is_table = _PICTURE_HEAD.unpack_from(file.content)
         values = np.frombuffer(file.content, "<f8", offset=_PICTURE_HEAD.size).reshape(rows, cols).copy()
@@ -63,13 +66,13 @@ def _reduce_model(name: str, content: bytes) -> bytes:
 
 
 KINDS: dict[FileKind, Kind] = {
-    "picture": Kind("own_picture", "image", MAX_PICTURE_BYTES, _reduce_picture, _restore_picture),
+    "picture": Kind("own_picture", "image", MAX_PICTURE_BYTES, _reduce_picture, restore_picture),
     "model": Kind(
         "own_model",
         "network",
         MAX_MODEL_BYTES,
         _reduce_model,
-        lambda file: OwnModel(file.name, from_onnx(file.content)),
+        lambda file: OwnModel(file.name, from_onnx(file.content), file.content),
     ),
     "photo": Kind(
         "own_photo",

@@ -1,6 +1,7 @@
 """What the browser and a session say to each other."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from dashboard.frame.markup import FileKind, Settings
 from dashboard.frame.question import Question
@@ -86,6 +87,22 @@ class Export(Tagged):
     view: Settings
 
 
+Format = Literal["svg", "pdf", "png", "gif", "mp4"]
+
+
+@dataclass(frozen=True)
+class Draw(Tagged):
+    """Asks for a still of one figure or, with `play`, a film."""
+
+    id: str
+    figure: str
+    format: Format
+    theme: str = "light"
+    panes: tuple[str, ...] | None = None
+    cell: Cell | None = None
+    play: str | None = None
+
+
 @dataclass(frozen=True)
 class Practise(Tagged):
     """Asks for a set of questions."""
@@ -100,7 +117,7 @@ class Approach(Tagged):
     figure: str
 
 
-Request = Hello | Change | Foresee | Offer | Piece | Point | Export | Practise | Approach
+Request = Hello | Change | Foresee | Offer | Piece | Point | Export | Draw | Practise | Approach
 
 
 # To the browser.
@@ -169,6 +186,12 @@ class Exported(Tagged):
 
 
 @dataclass(frozen=True)
+class Drawn(Tagged):
+    id: str
+    content: bytes
+
+
+@dataclass(frozen=True)
 class Failed(Tagged):
     id: str
     problem: str
@@ -188,4 +211,4 @@ class Revised(Tagged):
     """Unless this is left out, the page stays as it was. It is "" once the file is as before."""
 
 
-Reply = Shown | Foreseen | Queued | Wanted | Received | Exporting | Exported | Failed | Point | Posed | Revised
+Reply = Shown | Foreseen | Queued | Wanted | Received | Exporting | Exported | Drawn | Failed | Point | Posed | Revised

@@ -68,4 +68,4 @@ def worded(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     logging.getLogger("shiftlens").error("A lesson failed", exc_info=error)
-    return f"shiftlens failed on this, with {type(error).__name__}. The server's log has the details."
+    return f"shiftlens failed on this, with {type(error).__name__}. The server's or browser's log says more."

@@ -26,7 +26,7 @@ from dashboard.session.messages import (
 )
 from dashboard.session.outcome import Outcome, attempt, differences
 from dashboard.session.running import Rank, Run, Send, Tasks, directly, worded
-from dashboard.session.uploads import Upload
+from dashboard.session.uploads import Read, Upload, read_by
 
 PATIENCE_SECONDS = 0.25
 """A frame that takes longer is dropped once the visitor has moved on. Quicker ones keep a held key responsive."""
@@ -36,9 +36,9 @@ FORESIGHT_SECONDS = 0.3
 
 
 class Session:
-    def __init__(self, lesson: Lesson, send: Send, run: Run = directly) -> None:
+    def __init__(self, lesson: Lesson, send: Send, run: Run = directly, read: Read | None = None) -> None:
         self.lesson, self.tasks = lesson, Tasks()
-        self._send, self._run = send, run
+        self._send, self._run, self._read = send, run, read or read_by(run)
         opening = attempt(lesson.copy(), [])
         self.drawn = opening.state if opening.frame else lesson.default.showing(lesson.shown)
         """The state that `frame` shows."""
@@ -68,7 +68,7 @@ class Session:
             case Practise(seed):
                 self.tasks.start("practise", self._pose(seed))
             case Offer():
-                self._upload = Upload(message, self._send, self._run)
+                self._upload = Upload(message, self._send, self._read)
                 self.tasks.start("upload", self._upload.read_for(self.lesson))
             case Piece() if self._upload:
                 self._upload.add(message)

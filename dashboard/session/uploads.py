@@ -1,14 +1,16 @@
 """A visitor's file, fetched in pieces that are small enough for any transport."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
 from io import BytesIO
 
 from core.base import InputError
+from dashboard.frame.markup import FileKind
 from dashboard.lessons.lesson import Lesson
 from dashboard.lessons.queue import Queue
 from dashboard.session.files import kinds_for, read_file
-from dashboard.session.messages import Failed, Offer, Piece, Received, Wanted
+from dashboard.session.messages import Failed, File, Offer, Piece, Received, Wanted
 from dashboard.session.running import Rank, Run, Send, admitted, worded
 
 PIECE_BYTES = 2**19
@@ -18,11 +20,17 @@ HELD = Queue(250_000_000)
 """Bytes of files in one process's memory. Reading a model takes as much again."""
 READING = Queue(3)
 """Files being decoded, since even a small one can hold 100 megapixels. A model takes two places, so goes alone."""
+Read = Callable[[FileKind, str, bytes], Awaitable[tuple[File, object]]]
+"""Does what `read_file` does."""
+
+
+def read_by(run: Run) -> Read:
+    return lambda *file: run(Rank.ANSWER, partial(read_file, *file))
 
 
 class Upload:
-    def __init__(self, offer: Offer, send: Send, run: Run) -> None:
-        self._offer, self._send, self._run = offer, send, run
+    def __init__(self, offer: Offer, send: Send, read: Read) -> None:
+        self._offer, self._send, self._read = offer, send, read
         self._next: asyncio.Future[bytes] | None = None
 
     def add(self, piece: Piece) -> None:
@@ -41,7 +49,7 @@ class Upload:
                 content = await self._fetch()
                 with READING.ticket(2 if offer.kind == "model" else 1) as turn:
                     await admitted(turn, offer.id, self._send)
-                    file, brought = await self._run(Rank.ANSWER, partial(read_file, offer.kind, name, content))
+                    file, brought = await self._read(offer.kind, name, content)
             self._send(Received(offer.id, file, lesson.settings_for(offer.kind, brought)))
         except Exception as error:
             self._send(Failed(offer.id, f"{name}: {worded(error)}"))

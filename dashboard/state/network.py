@@ -20,6 +20,8 @@ LAST_MAP = ""
 class OwnModel:
     name: str
     design: Design
+    content: bytes
+    """Without its weights."""
 
 
 class NetworkState(State):

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from core.base import Floats, InputError, Pair
 from data.readers.limits import MAX_PICTURE_BYTES
-from data.readers.resizing import averaged
+from data.readers.resizing import reduced
 
 MAX_PIXELS = 100_000_000
 MAX_SIDE = 100_000
@@ -32,10 +32,9 @@ class NotAPicture(InputError):
 
 def read_grey(content: bytes, longest: int) -> Floats:
     """The picture as grey from 0 to 1, averaged down until neither side is longer than `longest`."""
-    image, (height, width) = _open(content, longest)
+    image, size = _open(content, longest)
     levels, white = _levels(image)
-    scale = min(1, longest / max(height, width))
-    return averaged(levels, (max(1, round(height * scale)), max(1, round(width * scale)))) / white
+    return reduced(levels, size, longest) / white
 
 
 def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]:

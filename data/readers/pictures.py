@@ -50,9 +50,14 @@ def read_picture(name: str, content: bytes, longest: int) -> Picture:
     try:
         return Picture(name, read_grey(content, longest))
     except NotAPicture as error:
-        try:
-            text = decode(content)
-        except InputError:
-            raise InputError(f"{error} If it is a table of numbers, save it as UTF-8 text.") from None
+        return read_table(name, content, str(error))
+
+
+def read_table(name: str, content: bytes, no_picture: str) -> Picture:
+    """A file that has turned out to be no picture, as the sentence `no_picture` says."""
+    try:
+        text = decode(content)
+    except InputError:
+        raise InputError(f"{no_picture} If it is a table of numbers, save it as UTF-8 text.") from None
     values = parse_table(text)
     return Picture(name, values, min(0, float(values.min())), max(1, float(values.max())), is_table=True)

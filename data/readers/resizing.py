@@ -20,6 +20,12 @@ def resize_grey(picture: Floats, size: Pair) -> Floats:
     return averaged(picture[top : top + height, left : left + width], size)
 
 
+def reduced(levels: NDArray[Any], size: Pair, longest: int) -> Floats:
+    """Averaged down until neither side is longer. `size` is the picture's own, which `levels` may be a draft of."""
+    scale = min(1, longest / max(size))
+    return averaged(levels, (max(1, round(size[0] * scale)), max(1, round(size[1] * scale))))
+
+
 def averaged(levels: NDArray[Any], size: Pair) -> Floats:
     """Each new pixel is the mean of the area that it covers, parts of pixels included. Flat areas stay exact."""
     for new in size:

@@ -16,6 +16,7 @@ import type {
   Shown,
 } from "../types"
 import { newId } from "../work/kept.ts"
+import type { Things } from "../work/things.ts"
 import type { Wish, Work } from "../work/work.ts"
 import { Luggage } from "./luggage.ts"
 import { agree, type Screen, type Source } from "./source.ts"
@@ -30,24 +31,25 @@ export type LessonReply = Exclude<Reply, Revised>
 
 /** Whatever carries messages to a session and back. */
 export interface Channel {
-  /** The session's frame when the page was made. */
-  opening: Delta
+  /** The session's frame when the page was made, if it has HoloViews panes. Without them, the browser paints. */
+  opening?: Delta
   send(message: Ask): void
   listen(receive: (message: LessonReply) => void, lost: () => void): void
 }
 
 export class LiveSource implements Source {
   readonly base: Settings
+  readonly live = this
   readonly lost = signal(false)
   readonly slow = signal(false)
   /** Whether the controls have been ahead of the figures for long enough to mislead. */
-  readonly behind = computed(() => (this.lost.value || this.slow.value) && this.work.waiting.value.length > 0)
+  readonly behind = computed(() => (!this.connected || this.slow.value) && this.work.waiting.value.length > 0)
   readonly transfers: Transfers
   private readonly screen: Screen
   private readonly work: Work
   private readonly luggage: Luggage
   private readonly parts = new Parts()
-  private channel?: Channel
+  private readonly line = signal<Channel | undefined>(undefined)
   private held = new Map<string, string>()
   /** The changes that must be answered before the session's frames are as new as the one on screen. */
   private readonly awaited = signal<string[]>([])
@@ -71,7 +73,7 @@ export class LiveSource implements Source {
       (message) => this.channel?.send(message),
       (wish) => this.ask(wish),
     )
-    const oldest = computed(() => (this.lost.value ? undefined : (this.awaited.value[0] ?? work.waiting.value[0]?.id)))
+    const oldest = computed(() => this.connected && (this.awaited.value[0] ?? work.waiting.value[0]?.id))
     effect(() => {
       this.slow.value = false
       if (!oldest.value) return
@@ -80,6 +82,18 @@ export class LiveSource implements Source {
       }, SLOW_MS)
       return () => clearTimeout(timer)
     })
+  }
+
+  get connected(): boolean {
+    return Boolean(this.line.value)
+  }
+
+  private get channel(): Channel | undefined {
+    return this.line.peek()
+  }
+
+  takesAny(things: Things): boolean {
+    return this.luggage.takesAny(things)
   }
 
   async attach(channel: Channel): Promise<void> {
@@ -91,10 +105,11 @@ export class LiveSource implements Source {
       { id: newId(), settings: visit.value.settings ?? {} },
       ...waiting.value,
     ]
-    const opening = this.parts.frame(channel.opening.root, textsOf(channel.opening, this.held))
-    const isCurrent = wishes.every((wish, i) => agree(wish.settings, opening.settings) && !(i > 0 && wish.things))
+    const opening = channel.opening && this.parts.frame(channel.opening.root, textsOf(channel.opening, this.held))
+    const isCurrent =
+      opening && wishes.every((wish, i) => agree(wish.settings, opening.settings) && !(i > 0 && wish.things))
     this.awaited.value = wishes.map((wish) => wish.id)
-    this.channel = channel
+    this.line.value = channel
     this.lost.value = false
     channel.listen(
       (message) => this.channel === channel && this.receive(message),
@@ -143,6 +158,8 @@ export class LiveSource implements Source {
     if (wanted.length) this.channel?.send({ type: "Foresee", options: Object.fromEntries(wanted) })
   }
 
+  prepare(): void {} // it is ready
+
   /** After the highlight is painted, and only the latest. */
   point(figure: string, cell: Cell): void {
     const send = () => {
@@ -176,7 +193,7 @@ export class LiveSource implements Source {
   }
 
   private detach(): void {
-    this.channel = undefined
+    this.line.value = undefined
     this.foreseen.clear()
     this.lost.value = true
     this.transfers.pause()
@@ -196,7 +213,7 @@ export class LiveSource implements Source {
   private take(shown: Shown): void {
     this.held = textsOf(shown.frame, this.held)
     this.foreseen.clear()
-    this.unpainted ||= shown.foreseen
+    this.unpainted ||= shown.foreseen || !this.channel?.opening
     if (shown.refused) this.luggage.forget()
     this.screen.complain(this.work.settle(shown))
     this.awaited.value = this.awaited.value.filter((id) => !shown.answers.includes(id))

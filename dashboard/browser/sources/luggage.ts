@@ -13,6 +13,10 @@ export class Luggage {
     this.takes = (kind) => kind in uploads
   }
 
+  takesAny({ pictures, model }: Things): boolean {
+    return Boolean((pictures?.length && this.takes("picture")) || (model && this.takes("model")))
+  }
+
   pack({ pictures, model, photo }: Things): Own {
     const own: Own = {}
     if (model && this.takes("model")) own.model = keptFile(model)

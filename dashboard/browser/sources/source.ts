@@ -1,16 +1,23 @@
-// Where frames come from: a session, or the block that a snapshot carries.
+// Where frames come from: a session, the block that a snapshot carries, or on a static site both.
 
 import type { Cell, Frame, Question, Settings } from "../types"
 import type { Wish } from "../work/work.ts"
+import type { LiveSource } from "./live.ts"
+import type { StoredSource } from "./stored.ts"
 
 export interface Source {
   /** The settings that a link leaves out. */
   readonly base: Settings
+  /** Set while any state can be had, and otherwise the next is. */
+  readonly live?: LiveSource
+  readonly stored?: StoredSource
   /** Whether these changes can be had from the present state. */
   offers(changes: Settings): boolean
   ask(wish: Omit<Wish, "id">): void
   /** Fetch the frames behind a control that is about to be pressed, so that the press waits for nothing. */
   foresee(options: Settings[]): void
+  /** The visitor is about to want more than is stored. */
+  prepare(): void
   point(figure: string, cell: Cell): void
   /** Asks for the figure's HoloViews panes, if they are made on request. */
   approach(figure: string): void

@@ -1,7 +1,7 @@
 // Frames from the block that a snapshot carries.
 
 import type { Frame, Question, Settings, Stored } from "../types"
-import type { Wish, Work } from "../work/work.ts"
+import type { Wish } from "../work/work.ts"
 import type { Screen, Source } from "./source.ts"
 import { fromBase64, Parts } from "./wire.ts"
 
@@ -14,52 +14,66 @@ export async function readFrames(packed: string): Promise<{ stored: Stored; text
 
 export class StoredSource implements Source {
   readonly base: Settings
+  readonly stored = this
   readonly opening: Frame
   readonly seeds: number[]
   private readonly parts = new Parts()
   private readonly screen: Screen
-  private readonly stored: Stored
+  private readonly head: Stored
   private readonly texts: Map<string, string>
 
   constructor(screen: Screen, stored: Stored, texts: Map<string, string>) {
     this.screen = screen
-    this.stored = stored
+    this.head = stored
     this.texts = texts
     this.base = stored.opening
     this.seeds = stored.seeds
     this.opening = this.parts.frame(this.rootOf(stored.opening) ?? "", texts)
   }
 
-  /** Open where the visitor was, or else on as many of the link's settings as one stored state has. */
-  start(link: Settings, defaults: Settings, work: Work): void {
+  /** Show the first of these states that is stored, or else as many of `wanted` as one has. Returns what is missed. */
+  open(wanted: Settings, ...states: (Settings | undefined)[]): [name: string, value: string][] {
     let nearest = this.base
-    for (const [name, value] of Object.entries(link)) {
+    for (const [name, value] of Object.entries(wanted)) {
       if (this.rootOf({ ...nearest, [name]: value })) nearest = { ...nearest, [name]: value }
     }
-    const candidates = [work.visit.value.settings, { ...this.base, ...link }, { ...defaults, ...link }, nearest]
-    const frame = this.parts.frame(candidates.map((each) => each && this.rootOf(each)).find(Boolean) ?? "", this.texts)
-    const missed = Object.entries(link).filter(([name, value]) => frame.settings[name] !== value)
-    const problem = (name: string, value: string) =>
-      `This snapshot does not hold ${name.slice(0, 40)}=${value.slice(0, 40)}.`
-    this.screen.complain(Object.fromEntries(missed.map(([name, value]) => [name, problem(name, value)])))
+    const root = [...states, nearest].map((each) => each && this.rootOf(each)).find(Boolean)
+    const frame = this.parts.frame(root ?? "", this.texts)
     this.screen.show(frame, true)
+    return Object.entries(wanted).filter(([name, value]) => frame.settings[name] !== value)
+  }
+
+  /** After a session has gone, whose last state may not be stored. */
+  recover(): void {
+    const settings = this.screen.frame.value?.settings ?? this.base
+    if (!this.rootOf(settings)) this.open(settings)
   }
 
   /** The values that one setting has in any state. */
   valuesOf(name: string): string[] {
-    return this.stored.values[name]
+    return this.head.values[name]
   }
 
   offers(changes: Settings): boolean {
-    return Boolean(this.rootOf({ ...this.screen.frame.value?.settings, ...changes }))
+    return Boolean(this.rootAfter(changes))
   }
 
   ask({ settings }: Omit<Wish, "id">): void {
-    const root = this.rootOf({ ...this.screen.frame.value?.settings, ...settings })
+    const root = this.rootAfter(settings)
     if (root) this.screen.show(this.parts.frame(root, this.texts), true)
+    else
+      this.refuse(Object.entries(settings).filter(([name, value]) => this.screen.frame.value?.settings[name] !== value))
+  }
+
+  refuse(missed: [name: string, value: string][]): void {
+    const problem = (name: string, value: string) =>
+      `This snapshot does not hold ${name.slice(0, 40)}=${value.slice(0, 40)}.`
+    this.screen.complain(Object.fromEntries(missed.map(([name, value]) => [name, problem(name, value)])))
   }
 
   foresee(): void {} // every frame is here already
+
+  prepare(): void {} // and there are no more
 
   point(): void {} // no Python is listening
 
@@ -70,8 +84,15 @@ export class StoredSource implements Source {
     return text === undefined ? undefined : JSON.parse(text)
   }
 
+  private rootAfter(changes: Settings): string | undefined {
+    const now = this.screen.frame.value?.settings ?? {}
+    const implied = Object.keys(changes).map((name) => changes[name] !== now[name] && this.head.implied[name])
+    return this.rootOf(Object.assign({}, now, ...implied, changes))
+  }
+
   private rootOf(settings: Settings): string | undefined {
-    const places = Object.entries(this.stored.values).map(([name, values]) => values.indexOf(settings[name]))
-    return this.stored.states[places.join(",")]
+    const { values, states } = this.head
+    if (!Object.keys(settings).every((name) => Object.hasOwn(values, name))) return undefined
+    return states[String(Object.entries(values).map(([name, each]) => each.indexOf(settings[name])))]
   }
 }

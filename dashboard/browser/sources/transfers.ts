@@ -1,12 +1,25 @@
-// Files on their way to a session, and snapshots on their way back.
+// Files on their way to a session, and snapshots and pictures on their way back.
 
 import { signal } from "@preact/signals"
-import type { Ask, Exported, Exporting, Failed, FileKind, Queued, Received, Settings, Wanted } from "../types"
+import type {
+  Ask,
+  Draw,
+  Drawn,
+  Exported,
+  Exporting,
+  Failed,
+  FileKind,
+  Queued,
+  Received,
+  Settings,
+  Wanted,
+} from "../types"
 import { dropOriginal, keepFile, keepOriginal, originalOf } from "../work/files.ts"
 import { newId } from "../work/kept.ts"
 import { withFile } from "../work/things.ts"
 import type { Upload, Wish, Work } from "../work/work.ts"
 import type { Screen } from "./source.ts"
+import { fromBase64 } from "./wire.ts"
 
 const percent = (share: number) => `${Math.round(100 * share)}%`
 const inQueue = (place: number) => `number ${place} in the queue`
@@ -22,7 +35,8 @@ export class Transfers {
   private readonly ask: (wish: Omit<Wish, "id">) => void
   /** The file that the session has been offered. */
   private offered?: File
-  private exportId?: string
+  /** The file that the session has been asked for. */
+  private order?: { id: string; noun: string; ending: string }
 
   constructor(name: string, screen: Screen, work: Work, send: Transfers["send"], ask: Transfers["ask"]) {
     this.name = name
@@ -44,9 +58,15 @@ export class Transfers {
   }
 
   export(view: Settings): void {
-    this.exportId = newId()
-    this.exporting.value = "Writing the snapshot…"
-    this.send({ type: "Export", id: this.exportId, view })
+    this.send({ type: "Export", id: this.place("snapshot", ".html"), view })
+  }
+
+  draw(what: Omit<Draw, "type" | "id">): void {
+    this.send({
+      type: "Draw",
+      id: this.place(what.play ? "film" : "picture", `-${what.figure}.${what.format}`),
+      ...what,
+    })
   }
 
   async resume(): Promise<void> {
@@ -59,11 +79,12 @@ export class Transfers {
   }
 
   pause(): void {
-    if (this.exporting.value) this.screen.complain({ snapshot: "The snapshot was cut off. Ask for it again." })
+    if (this.exporting.value)
+      this.screen.complain({ snapshot: `The ${this.order?.noun} was cut off. Ask for it again.` })
     this.exporting.value = null
   }
 
-  receive(message: Queued | Wanted | Received | Exporting | Exported | Failed): void {
+  receive(message: Queued | Wanted | Received | Exporting | Exported | Drawn | Failed): void {
     const [upload] = this.work.uploads.value
     if (message.id === upload?.id && this.offered) {
       const { name, size } = this.offered
@@ -74,13 +95,23 @@ export class Transfers {
       }
       if (message.type === "Received") this.adopt(upload, message)
       if (message.type === "Failed") this.finish(upload, message.problem)
-    } else if (message.id === this.exportId) {
+    } else if (message.id === this.order?.id) {
+      const { noun, ending } = this.order
+      const name = `shiftlens-${this.name}${ending}`
       this.exporting.value = null
-      if (message.type === "Queued") this.exporting.value = `Your snapshot is ${inQueue(message.place)}…`
-      if (message.type === "Exporting") this.exporting.value = `Writing the snapshot… ${percent(message.share)}`
-      if (message.type === "Exported") download(message.page, `shiftlens-${this.name}.html`)
+      if (message.type === "Queued") this.exporting.value = `Your ${noun} is ${inQueue(message.place)}…`
+      if (message.type === "Exporting") this.exporting.value = `Writing the ${noun}… ${percent(message.share)}`
+      if (message.type === "Exported") download(message.page, name)
+      if (message.type === "Drawn") download(fromBase64(message.content), name)
       if (message.type === "Failed") this.screen.complain({ snapshot: message.problem })
     }
+  }
+
+  /** An order takes the place of any earlier one. Returns its id. */
+  private place(noun: string, ending: string): string {
+    this.order = { id: newId(), noun, ending }
+    this.exporting.value = `Writing the ${noun}…`
+    return this.order.id
   }
 
   private sendPiece(upload: Upload, file: File, { id, start, stop }: Wanted): void {
@@ -107,8 +138,8 @@ export class Transfers {
   }
 }
 
-function download(page: string, name: string): void {
-  const href = URL.createObjectURL(new Blob([page], { type: "text/html" }))
+function download(content: BlobPart, name: string): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }))
   Object.assign(document.createElement("a"), { href, download: name }).click()
   setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }

@@ -2,6 +2,8 @@
 
 import type { Figure as FigureData, Scene, Tree, Widget } from "../types"
 
+const VIEWS: Record<string, string | undefined> = { Stack: "above", SideView: "side" }
+
 export function namesIn(text: string | undefined): string[] | undefined {
   const names = text?.split(/[\s,]+/).filter((name) => name && name !== "none")
   return names?.flatMap((name) => (name === "shift" ? ["down", "right"] : name))
@@ -15,6 +17,12 @@ export function widgetsIn(trees: Tree[], scene?: Scene): Widget[] {
     if (tree.type === "Slot") return widgetsIn([scene?.slots[tree.name] ?? null], scene)
     return [tree, ...widgetsIn(tree.type === "Table" ? tree.columns : "children" in tree ? tree.children : [], scene)]
   })
+}
+
+export function panesIn(trees: Tree[]): string[] {
+  return widgetsIn(trees).flatMap((each) =>
+    each.type === "Pane" || each.type === "Plot" ? each.name : (VIEWS[each.type] ?? []),
+  )
 }
 
 /** The usual controls, which hide themselves unless they are kept, and then any others that are named. */

@@ -8,16 +8,14 @@ import type { Section as SectionData } from "../types"
 import { addressWith } from "../work/address.ts"
 import { useClicker } from "./clicker.ts"
 import { Icon } from "./controls.tsx"
+import { SnapshotButton } from "./downloads.tsx"
 import { FigureView } from "./figure.tsx"
+import { heightsOf } from "./heights.ts"
 import { Notices } from "./notices.tsx"
-import { renderNow } from "./rendering.ts"
-import { SnapshotButton, useShare } from "./share.tsx"
+import { usePrinting } from "./printing.ts"
+import { useShare } from "./share.tsx"
 import { allDrawn } from "./tree.tsx"
 import { Worksheet } from "./worksheet.tsx"
-
-const EMBED_WIDTHS = [640, 720, 900, 1100]
-/** In px: a line more of readout. */
-const SPARE_HEIGHT = 24
 
 export const AppContext = createContext<App | null>(null)
 
@@ -29,23 +27,8 @@ export function Article({ app, reconnect }: { app: App; reconnect(): void }) {
   const [measured, measure] = useState<string | null>(null)
   const Main = setup.owner ? "main" : "div"
 
-  /** The tallest that a figure gets in the usual widths of a course page, found by laying it out so. */
-  const heightOf = (id: string) => {
-    const [element, scrolled] = [root.current, scrollY]
-    if (!element) return 0
-    measure(id)
-    renderNow()
-    const heights = EMBED_WIDTHS.map((width) => {
-      element.style.width = `${width}px`
-      return element.offsetHeight
-    })
-    element.style.width = ""
-    measure(null)
-    renderNow()
-    scrollTo(scrollX, scrolled)
-    return Math.max(...heights) + SPARE_HEIGHT
-  }
-  const share = useShare(app, heightOf)
+  const share = useShare(app, (id) => heightsOf(root.current as HTMLElement, (alone) => measure(alone ? id : null)))
+  usePrinting(app, root)
   useClicker(app)
 
   useLayoutEffect(() => {
@@ -56,10 +39,15 @@ export function Article({ app, reconnect }: { app: App; reconnect(): void }) {
   }, [ready, setup])
 
   const article = mode === "article" && setup.owner
+  const printing = app.printing.value
+  const usual = mode === "article" && !article ? "bare" : mode
+  const look = measured || (printing && mode === "present") ? "embed" : usual
   return (
     <AppContext.Provider value={app}>
       <div
-        class={`shiftlens ${measured ? "embed" : article ? "article" : mode === "article" ? "bare" : mode}`}
+        class={["shiftlens", look, (measured || app.touch.value) && "touch", printing && "printing"]
+          .filter(Boolean)
+          .join(" ")}
         lang="en"
         ref={root}
       >
@@ -130,7 +118,7 @@ function PresentLink({ app }: { app: App }) {
 
 function Masthead({ app, share }: { app: App; share(): void }) {
   const names = Object.keys(app.setup.links)
-  const lost = app.main?.lesson.live?.lost.value
+  const lost = !app.setup.stored && app.main?.lesson.live?.lost.value
   return (
     <header>
       <span class="brand">

@@ -6,8 +6,9 @@ import type { Figure } from "../figure.ts"
 import { agree } from "../sources/source.ts"
 import { clamp, indexOf } from "../trace/cells.ts"
 import { rounded, spelled } from "../words.ts"
+import { polyline } from "./shapes.ts"
 
-/** As in `dashboard/plots/elements.py`. */
+/** As in `dashboard/plots/layers.py`. */
 const HEADROOM = 0.04
 const MOST_LABELS = 11
 
@@ -67,7 +68,22 @@ export function Chart({ figure, name }: { figure: Figure; name: string }) {
           </span>
         ))}
         {marked >= 0 && <i class="marker" style={left} />}
-        {figure.near.value && <div class="picture" inert ref={host} />}
+        {figure.near.value && <div class="picture plot" inert ref={host} />}
+        {lesson.app.printing.value && (
+          <svg class="lines" viewBox={`-0.5 0 ${ticks.length} 1000`} preserveAspectRatio="none" aria-hidden="true">
+            {curves.map(({ ys, pen: [colour, dashes] }) => (
+              <path
+                d={
+                  ys.every(Number.isFinite)
+                    ? polyline([...ys].map((y, x) => [x, (1000 * (high - y)) / (high - low)]))
+                    : ""
+                }
+                stroke={colour}
+                stroke-dasharray={dashes.join(" ")}
+              />
+            ))}
+          </svg>
+        )}
         {curves.map(
           ({ ys, pen }) =>
             Number.isFinite(ys[marked]) && (

@@ -20,16 +20,26 @@ export function isDark(rules: Rules, map: MapData, value: number): boolean {
   return 0.3 * red + 0.59 * green + 0.11 * blue < 118
 }
 
-/** Fill a canvas with as many rows of a map as it is high. */
-export function paintRows(canvas: HTMLCanvasElement, rules: Rules, map: MapData, firstRow: number): void {
+/** Fill a canvas with as many rows of a map as it is high, at `scale` pixels to a cell's side. */
+export function paintRows(
+  canvas: HTMLCanvasElement,
+  rules: Rules,
+  map: MapData,
+  firstRow: number,
+  scale: number,
+): void {
   const palette = rules.scales[map.scale[0]]
   const colours = shades.get(palette) ?? palette.map((hex) => pixelOf(hex) | (255 << 24))
   shades.set(palette, colours)
-  const image = new ImageData(canvas.width, canvas.height)
+  const image = new ImageData(canvas.width / scale, canvas.height / scale)
   const pixels = new Uint32Array(image.data.buffer)
-  const start = firstRow * canvas.width
+  const start = firstRow * image.width
   for (let i = 0; i < pixels.length; i++) pixels[i] = colours[shadeOf(rules, map, map.values?.[start + i] ?? 0)]
-  canvas.getContext("2d")?.putImageData(image, 0, 0)
+  const pen = canvas.getContext("2d")
+  pen?.putImageData(image, 0, 0)
+  if (!pen || scale === 1) return
+  pen.imageSmoothingEnabled = false
+  pen.drawImage(canvas, 0, 0, image.width, image.height, 0, 0, canvas.width, canvas.height)
 }
 
 /** One tint serves every view of a map. With `shade`, a cell is stronger the more paths reach it. */

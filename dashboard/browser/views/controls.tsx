@@ -6,7 +6,6 @@ import { useMemo, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import type { Lesson } from "../lesson.ts"
 import { agree } from "../sources/source.ts"
-import { StoredSource } from "../sources/stored.ts"
 import type { Control as ControlData, Setting, Settings } from "../types"
 import { nameOf, onTop } from "../work/things.ts"
 
@@ -59,8 +58,7 @@ export function aiming(lesson: Lesson, options: () => Settings[]) {
 /** What the frame offers, and then what the visitor has kept. */
 function entriesOf(lesson: Lesson, name: string, { options }: Setting): Entry[] {
   const { source, work } = lesson
-  const listed =
-    options.length || !(source instanceof StoredSource) ? options : source.valuesOf(name).map((each) => [each, each])
+  const listed = options.length || !source.stored ? options : source.stored.valuesOf(name).map((each) => [each, each])
   const entries: Entry[] = listed
     .filter(([value]) => value === lesson.settings.value[name] || source.offers({ [name]: value }))
     .map(([value, label]) => ({ value, label }))

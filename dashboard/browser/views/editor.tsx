@@ -5,15 +5,25 @@ import { useLayoutEffect, useRef } from "preact/hooks"
 import type { Figure } from "../figure.ts"
 import type { Lesson } from "../lesson.ts"
 import type { Editor as EditorData, FileKind, Settings } from "../types"
+import { Elsewhere } from "./limited.tsx"
 
 /** Tells a link's listing or table, which is worth mending in the editor, from a misspelt name. */
 const WRITTEN_OUT = /[(\d]/
 
-export function Editor({ figure, name, label, rows, placeholder, also, opens }: EditorData & { figure: Figure }) {
+export function Editor({
+  figure,
+  name,
+  label,
+  rows,
+  placeholder,
+  also,
+  opens,
+  invitation,
+}: EditorData & { figure: Figure }) {
   const { lesson } = figure
   const { work } = lesson
   const frame = lesson.frame.value
-  if (!frame) return null
+  if (!frame || (opens && figure.isTrimmed && !figure.controls?.includes(name))) return null
   const unopened = opens && lesson.live && work.unopened.value
   const applied = (field: string) =>
     field === name && unopened ? "" : (frame.controls.of[field].text ?? frame.settings[field])
@@ -35,6 +45,7 @@ export function Editor({ figure, name, label, rows, placeholder, also, opens }: 
         <pre tabIndex={0} role="region" aria-label={label}>
           {applied(name)}
         </pre>
+        {invitation && !lesson.live && <Elsewhere lesson={lesson} doing="Editing" />}
         {remarked}
       </div>
     )
@@ -128,7 +139,7 @@ export function Editor({ figure, name, label, rows, placeholder, also, opens }: 
           ? `${unopened.name} is not shown. Give another size, and apply.`
           : unapplied
             ? "Not applied yet."
-            : file}
+            : file || invitation}
       </p>
       {remarked}
     </form>
@@ -165,7 +176,7 @@ export function FileButton({ lesson, kind, label }: { lesson: Lesson; kind: File
     if (file) lesson.upload(kind, file)
     input.value = ""
   }
-  if (!lesson.live) return null
+  if (!lesson.live) return <Elsewhere lesson={lesson} doing={`Using your own ${kind}`} />
   return (
     <label class="action">
       {label}

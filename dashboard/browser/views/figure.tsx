@@ -7,6 +7,7 @@ import type { Figure } from "../figure.ts"
 import { keptControls } from "../teach/trim.ts"
 import { addressWith } from "../work/address.ts"
 import { leave } from "./clicker.ts"
+import { Reset } from "./limited.tsx"
 import { LinkNotice } from "./notices.tsx"
 import { QuestionCard } from "./question.tsx"
 import { allDrawn, drawn } from "./tree.tsx"
@@ -26,6 +27,7 @@ export function FigureView({ figure, alone }: { figure: Figure; alone: boolean }
   }, [figure])
   const toggle = () => {
     unfold(!unfolded)
+    lesson.source.prepare()
     lesson.brush.value = null // a brush that cannot be seen would paint by surprise
   }
   useEffect(() => {
@@ -44,10 +46,12 @@ export function FigureView({ figure, alone }: { figure: Figure; alone: boolean }
       ref={(element) => {
         figure.element = element
       }}
+      data-trimmed={figure.isTrimmed || undefined}
       data-figure={placement.figure}
       data-lesson={lesson.exhibit.lesson}
       aria-label={data.title}
       aria-busy={behind}
+      onFocusIn={({ target }) => target instanceof HTMLTextAreaElement && lesson.source.prepare()}
     >
       <div class="controls">
         {controls}
@@ -56,8 +60,9 @@ export function FigureView({ figure, alone }: { figure: Figure; alone: boolean }
             More
           </button>
         )}
+        {figure.controls?.length !== 0 && <Reset lesson={lesson} />}
       </div>
-      <Unfolded.Provider value={alone && app.mode !== "present"}>{body}</Unfolded.Provider>
+      <Unfolded.Provider value={figure.isTrimmed}>{body}</Unfolded.Provider>
       <div class="drawer" hidden={!unfolded || measured}>
         {more}
       </div>

@@ -3,9 +3,10 @@
 import { useLayoutEffect } from "preact/hooks"
 import type { App } from "../app.ts"
 import type { Lesson } from "../lesson.ts"
+import type { Engine } from "../sources/engine.ts"
 import { uncarried } from "../work/address.ts"
 import { Icon } from "./controls.tsx"
-import { SnapshotButton } from "./share.tsx"
+import { SnapshotButton } from "./downloads.tsx"
 import { useSize } from "./size.ts"
 
 export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
@@ -15,10 +16,14 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
     ...Object.values(problems.value),
     ...Object.values(frame.value?.scenes ?? {}).map((scene) => scene.notice),
   ])
-  const slow = lives.some(({ slow }) => slow.value) && "The server is slow to answer…"
+  const slow =
+    lives.some(({ slow }) => slow.value) && (app.engine ? "Working it out…" : "The server is slow to answer…")
+  const loaded = app.engine?.loaded.value ?? null
+  const starting = loaded !== null && (loaded < 1 ? `Loading Python… ${Math.round(100 * loaded)}%` : "Starting Python…")
   const statuses = [
     ...lives.flatMap(({ transfers }) => [transfers.uploading.value, transfers.exporting.value]),
     slow,
+    starting,
   ].filter(Boolean)
   const dismiss = () => {
     for (const lesson of lessons) lesson.clearProblems()
@@ -28,7 +33,8 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
   return (
     <>
       <div class="notices" role="alert" ref={ref}>
-        {lives.some(({ lost }) => lost.value) && (
+        {app.engine?.failed.value && <EngineNotice engine={app.engine} />}
+        {!app.engine && lives.some(({ lost }) => lost.value) && (
           <p class="notice problem">
             The connection to the server was lost. Your work is kept and pointing still works.{" "}
             {app.setup.owner && "Changes will show once the server is back. "}
@@ -52,6 +58,20 @@ export function Notices({ app, reconnect }: { app: App; reconnect(): void }) {
         ))}
       </div>
     </>
+  )
+}
+
+function EngineNotice({ engine }: { engine: Engine }) {
+  const retry = () => {
+    engine.failed.value = false
+  }
+  return (
+    <p class="notice problem">
+      Python could not be started in this page, so it shows only the states that were saved with it. Your work is kept.{" "}
+      <button type="button" class="action" onClick={retry}>
+        Try again
+      </button>
+    </p>
   )
 }
 

@@ -6,6 +6,7 @@ import type { Shape } from "../trace/cells.ts"
 import { painted, undone } from "../work/things.ts"
 import { Labelled } from "./controls.tsx"
 import { FileButton } from "./editor.tsx"
+import { Elsewhere } from "./limited.tsx"
 
 const BRUSHES = { Off: null, Black: 0, Grey: 0.5, White: 1 }
 const EXAMPLE = "0 0 9 1 4 0\n0 0 9 1 4 0\n0 5 0 0 7 0\n0 5 0 0 7 0"
@@ -26,7 +27,7 @@ export function paint(lesson: Lesson, grid: Shape, cells: number[], fresh: boole
 export function OwnPicture({ figure }: { figure: Figure }) {
   const { lesson } = figure
   const { work } = lesson
-  if (!lesson.live) return null
+  if (!lesson.live) return <Elsewhere lesson={lesson} doing="Using your own picture, or the other settings," />
   const numbers = work.drafts.value.table ?? ""
   const canUndo = lesson.settings.value.image === "own" && Boolean(work.wanted.value.pictures?.at(-1)?.strokes.length)
   const undo = () => {

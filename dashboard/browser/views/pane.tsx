@@ -28,7 +28,7 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
   const { lesson, quiz } = figure
   const { plots, rules } = lesson.app
   const map = useComputed(() => figure.scene.value.maps[name] ?? ABSENT).value
-  const near = figure.near.value
+  const { drawn } = figure
   const question = quiz.veiled.value
   const painting =
     useComputed(() => name === "original" && lesson.brush.value !== null && canPaint(figure)).value && !question
@@ -126,15 +126,16 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
           onBlur={() => setCursor(null)}
         >
           <div class="window" inert>
-            {near && <div class="picture" ref={host} />}
+            {figure.near.value && <div class="picture plot" ref={host} />}
+            {lesson.app.printing.value && <Rows rules={rules} map={map} first={0} count={rows} crisp />}
           </div>
           {drag.ghost && (
             <div class="ghost-picture" data-mark="before">
               <Rows rules={rules} map={drag.ghost} first={0} count={drag.ghost.shape[0]} />
             </div>
           )}
-          {near && map !== ABSENT && <Overlay figure={figure} map={map} />}
-          {useMemo(() => near && !hidden && <Print rules={rules} map={map} />, [rules, map, hidden, near])}
+          {drawn && map !== ABSENT && <Overlay figure={figure} map={map} />}
+          {useMemo(() => drawn && !hidden && <Print rules={rules} map={map} />, [rules, map, hidden, drawn])}
           <Unfilled figure={figure} map={map} />
           <Picked figure={figure} name={name} map={map} cursor={question?.pane === name ? cursor : null} />
         </div>

@@ -3,7 +3,6 @@
 import { computed } from "@preact/signals"
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { Figure } from "../figure.ts"
-import { StoredSource } from "../sources/stored.ts"
 import { type Attempt, isBlank, marked, readNumber } from "../teach/marking.ts"
 import type { Question } from "../types"
 import { counted, rounded } from "../words.ts"
@@ -127,7 +126,7 @@ export function Practice({ figure }: { figure: Figure }) {
   const { tour, placement, lesson } = figure
   const { app, source } = lesson
   const seed = app.seed.value
-  const seeds = source instanceof StoredSource ? source.seeds : undefined
+  const seeds = source.stored?.seeds
   const places = [...tour.steps.value.keys()].slice(placement.steps.length)
   const choose = (next: string) => {
     if (!/^\d{1,9}$/.test(next)) return
@@ -178,8 +177,8 @@ export function Practice({ figure }: { figure: Figure }) {
 }
 
 export function NoSet({ figure: { lesson } }: { figure: Figure }) {
-  if (!(lesson.source instanceof StoredSource)) return <p class="fine awaited">Making the questions…</p>
-  const seeds = lesson.source.seeds
+  const seeds = lesson.source.stored?.seeds
+  if (!seeds) return <p class="fine awaited">Making the questions…</p>
   const run = seeds.filter((seed, i) => seed === i + 1).length
   const held = [`1 to ${run}`, ...seeds.slice(run)].join(" and ")
   return <p class="notice problem" role="alert">{`This file holds sets ${held}, not set ${lesson.app.seed.value}.`}</p>

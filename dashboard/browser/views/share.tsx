@@ -1,39 +1,24 @@
-// The Share dialog, which hands out the link to the present state and a frame for one figure.
+// The Share dialog, which hands out the link to the present state, and a frame or a picture of one figure.
 
 import { useRef, useState } from "preact/hooks"
 import type { App } from "../app.ts"
 import type { Placement, Settings } from "../types"
-import { addressWith, uncarried } from "../work/address.ts"
-import { Copy, Icon, Labelled } from "./controls.tsx"
+import { addressWith, uncarried, whyLocal } from "../work/address.ts"
+import { Copy, Labelled } from "./controls.tsx"
+import { Pictures, SnapshotButton } from "./downloads.tsx"
+import { type Heights, WIDE_FROM } from "./heights.ts"
 import { renderNow } from "./rendering.ts"
 
 const FOLLOW_HEIGHT =
   '<script>addEventListener("message",e=>{for(const f of document.querySelectorAll("iframe[data-shiftlens]"))' +
   'if(f.contentWindow===e.source&&e.data?.shiftlensHeight>0)f.style.height=+e.data.shiftlensHeight+"px"})</script>'
+const THEMES = { light: "Light", dark: "Dark" }
 
-export function SnapshotButton({ app, before }: { app: App; before?: () => void }) {
-  const { main } = app
-  const live = main?.lesson.live
-  if (!live || live.lost.value) return null
-  const ask = () => {
-    const seed: Settings = app.chosenSeed.value ? { seed: app.chosenSeed.value } : {}
-    before?.()
-    main.lesson.clearProblems()
-    live.transfers.export({ ...app.view, ...main.pinSettings, ...seed })
-  }
-  return (
-    <button type="button" class="action" onClick={ask}>
-      <Icon path="M8 2v8M5 7l3 3 3-3M3 14h10" />
-      Download snapshot
-    </button>
-  )
-}
-
-export function useShare(app: App, heightOf: (id: string) => number) {
+export function useShare(app: App, measure: (id: string) => Heights) {
   const dialog = useRef<HTMLDialogElement>(null)
-  const [chosen, choose] = useState<{ placement: Placement; height: number } | null>(null)
+  const [chosen, choose] = useState<{ placement: Placement; heights: Heights } | null>(null)
   const open = (placement = app.placements[0]) => {
-    choose({ placement, height: heightOf(placement.id) })
+    choose({ placement, heights: measure(placement.id) })
     renderNow()
     if (!dialog.current?.open) dialog.current?.showModal()
   }
@@ -49,53 +34,72 @@ export function useShare(app: App, heightOf: (id: string) => number) {
 interface Props {
   app: App
   placement: Placement
-  height: number
+  heights: Heights
   open(placement: Placement): void
   close(): void
 }
 
-function Sharing({ app, placement, height, open, close }: Props) {
+function Sharing({ app, placement, heights, open, close }: Props) {
+  const [theme, setTheme] = useState(app.view.theme ?? "light")
   const figure = app.figureAt(placement)
   const lacking = uncarried(figure.lesson.settings.value, figure.lesson.source.base)
-  const theme = app.view.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")
-  const src = addressWith(app.queryFor({ embed: "1", figure: placement.id, theme }, figure))
-  const frame = Object.assign(document.createElement("iframe"), {
-    src,
-    title: figure.data.title,
-    width: "100%",
-    height,
-  })
-  frame.setAttribute("style", "border:0")
-  frame.toggleAttribute("data-shiftlens")
+  const local = whyLocal(new URL(location.href))
+  const trims = Object.entries(app.view).filter(([name]) => figure === app.main && ["controls", "panes"].includes(name))
+  const addressFor = (view: Settings) =>
+    addressWith(app.queryFor({ ...view, figure: placement.id, ...Object.fromEntries(trims), theme }, figure))
   return (
     <div>
       <h2>Share this state</h2>
+      {local && <p class="notice problem">{local}</p>}
       {lacking && (
         <p class="notice">
-          {`A link cannot carry ${lacking}. A snapshot can. `}
+          {`A link cannot carry ${lacking}. ${app.setup.stored ? "" : "A snapshot can. "}`}
           <SnapshotButton app={app} before={close} />
         </p>
       )}
       <Field label="Link" text={addressWith(app.queryFor(app.view))} />
-      {app.placements.length > 1 && (
-        <Labelled label="Figure">
+      <div class="row">
+        {app.placements.length > 1 && (
+          <Labelled label="Figure">
+            <div class="segments">
+              {app.placements.map((each) => (
+                <button type="button" key={each.id} aria-pressed={each === placement} onClick={() => open(each)}>
+                  {each.id}
+                </button>
+              ))}
+            </div>
+          </Labelled>
+        )}
+        <Labelled label="Theme">
           <div class="segments">
-            {app.placements.map((each) => (
-              <button type="button" key={each.id} aria-pressed={each === placement} onClick={() => open(each)}>
-                {each.id}
+            {Object.entries(THEMES).map(([value, label]) => (
+              <button type="button" key={value} aria-pressed={value === theme} onClick={() => setTheme(value)}>
+                {label}
               </button>
             ))}
           </div>
         </Labelled>
-      )}
-      <Field label="For a projector" text={addressWith(app.queryFor({ present: "1", figure: placement.id }, figure))} />
-      <Field label="Embed code" text={frame.outerHTML} />
+      </div>
+      <Field label="For a projector" text={addressFor({ present: "1" })} />
+      <Field
+        label="Embed code"
+        text={frameFor(addressFor({ embed: "1" }), figure.data.title, `${app.page.name}-${placement.id}`, heights)}
+      />
       <Field label="Optional, once a page: makes frames follow their content" text={FOLLOW_HEIGHT} />
+      <Pictures key={placement.id} figure={figure} theme={theme} before={close} />
       <button type="button" class="action" onClick={close}>
         Close
       </button>
     </div>
   )
+}
+
+/** Its style picks the height by the column's width. A host that strips styles leaves the taller, which cuts nothing. */
+function frameFor(src: string, title: string, name: string, { narrow, wide }: Heights): string {
+  const frame = Object.assign(document.createElement("iframe"), { src, title, width: "100%", height: narrow, name })
+  frame.setAttribute("style", `border:0;height:clamp(${wide}px,(${WIDE_FROM}px - 100cqw)*9999,${narrow}px)`)
+  frame.toggleAttribute("data-shiftlens")
+  return `<div style="container-type:inline-size;width:100%">${frame.outerHTML}</div>`
 }
 
 function Field({ label, text }: { label: string; text: string }) {

@@ -122,7 +122,8 @@ export function Overlay({ figure, map }: Props) {
   const [height, width] = map.shape
   const fine = Math.max(height, width) > OUTLINED_SIDE
   const washed = (shade || fine) && region?.lit.box ? region : undefined
-  const clear = Math.max(height, width) / 70 // the span's dashes stand just clear of the field's outline
+  // The span's dashes stand just clear of the field's outline.
+  const clear = Math.min(Math.max(height, width) / 70, Math.min(height, width) / 6)
   const wash = useRef<HTMLCanvasElement>(null)
   useLayoutEffect(() => {
     const pen = washed && wash.current?.getContext("2d")

@@ -30,8 +30,9 @@ type Paths = Record<"cell" | "band" | "tap" | "padding" | "field" | "reach" | "u
 
 export function SideView({ figure }: { figure: Figure }) {
   const [ref, width, height] = useSize<HTMLDivElement>()
+  const { rules, printing } = figure.lesson.app
   const trace = figure.traces.value.original
-  const strips = width && figure.near.value ? layOut(figure.scene.value, trace, width, height) : []
+  const strips = width && figure.drawn ? layOut(figure.scene.value, trace, width, height) : []
   const under = ({ offsetX, offsetY }: MouseEvent): Cell | null => {
     const away = ({ top, bottom }: Strip) => Math.abs((top + bottom) / 2 - offsetY)
     const [strip] = strips.toSorted((a, b) => away(a) - away(b))
@@ -55,7 +56,7 @@ export function SideView({ figure }: { figure: Figure }) {
         <div class="strips">
           {strips.map(({ map, row, x, across, top, bottom }) => {
             const style = `left:${x(0)}px;top:${top}px;width:${x(across) - x(0)}px;height:${bottom - top}px`
-            return <Rows rules={figure.lesson.app.rules} map={map} first={row} count={1} style={style} />
+            return <Rows rules={rules} map={map} first={row} count={1} style={style} crisp={printing.value} />
           })}
         </div>
         <svg class="lines" aria-hidden="true">
@@ -73,14 +74,15 @@ export function SideView({ figure }: { figure: Figure }) {
   )
 }
 
-/** There is room at both ends for all padding. */
+/** There is room at the ends for all padding. */
 function layOut({ planes, maps }: Scene, trace: Trace | undefined, width: number, height: number): Strip[] {
-  const overhangs = planes.slice(1).flatMap(({ taps }, i) => {
+  const landings = planes.slice(1).flatMap(({ taps }, i) => {
     const n = maps[planes[i].map].shape[1]
-    return Object.values(taps?.padding ?? {}).map((at) => (at < 0 ? -at : at + 1 - n) / n)
+    return Object.values(taps?.padding ?? {}).map((at) => (at < 0 ? at : at + 1) / n)
   })
-  const length = (width - 6) / (1 + 2 * Math.max(0, ...overhangs))
-  const left = (width - length) / 2
+  const [first, last] = [Math.min(0, ...landings), Math.max(1, ...landings)]
+  const length = (width - 6) / (last - first)
+  const left = 3 - first * length
   const thick = clamp(
     Math.min(length / maps[planes[0].map].shape[1], height / 7 + 6),
     7,

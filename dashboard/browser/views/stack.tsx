@@ -15,6 +15,7 @@ import { useSize } from "./size.ts"
 
 /** In px, before the transform. */
 const SHEET_SIDE = 256
+const CRISP_SIDE = 768
 
 interface Sheet {
   name: string
@@ -47,12 +48,12 @@ function layOut({ planes, maps }: Scene, { turn, tilt }: Turn, viewWidth: number
 }
 
 export function Stack({ figure }: { figure: Figure }) {
-  const { work } = figure.lesson
+  const { work, app } = figure.lesson
   const scene = figure.scene.value
   const [ref, width, height] = useSize<HTMLDivElement>()
   // Until it is turned by hand, a tall stack is seen from lower down.
   const view = work.turn.value ?? { turn: -0.42, tilt: scene.planes.length > 3 ? 0.38 : 0.5 }
-  const sheets = figure.near.value ? layOut(scene, view, width, height) : []
+  const sheets = figure.drawn ? layOut(scene, view, width, height) : []
   const held = useRef<(Turn & { x: number; y: number; dragged: boolean }) | null>(null)
 
   const look = (turn: number, tilt: number) => {
@@ -90,7 +91,8 @@ export function Stack({ figure }: { figure: Figure }) {
   }
 
   return (
-    <div class="above telling">
+    // Rows are seen better from the side alone.
+    <div class="above telling" hidden={figure.shows("side") && scene.maps[scene.planes[0].map].shape[0] === 1}>
       <div
         class="stack"
         ref={ref}
@@ -114,7 +116,7 @@ export function Stack({ figure }: { figure: Figure }) {
               data-plane={name}
               style={`width:${width}px;height:${height}px;transform:${matrix}`}
             >
-              <Rows rules={figure.lesson.app.rules} map={map} first={0} count={map.shape[0]} />
+              <Rows rules={app.rules} map={map} first={0} count={map.shape[0]} crisp={app.printing.value} />
               <Overlay figure={figure} map={map} />
               <Unfilled figure={figure} map={map} />
             </div>
@@ -138,17 +140,20 @@ interface RowsProps {
   first: number
   count: number
   style?: string
+  /** With many pixels for each cell, since PDF viewers blur what they enlarge. */
+  crisp?: boolean
 }
 
 /** Some rows of a map, a pixel for each cell. */
-export function Rows({ rules, map, first, count, style }: RowsProps) {
+export function Rows({ rules, map, first, count, style, crisp }: RowsProps) {
+  const scale = crisp ? Math.ceil(CRISP_SIDE / Math.max(...map.shape)) : 1
   const canvas = useRef<HTMLCanvasElement>(null)
   const look = useMemo(() => String([map.shape, map.scale]), [map])
   useLayoutEffect(
-    () => void (canvas.current && paintRows(canvas.current, rules, map, first)),
-    [map.values, look, first],
+    () => void (canvas.current && paintRows(canvas.current, rules, map, first, scale)),
+    [map.values, look, first, scale],
   )
-  return <canvas class="picture" ref={canvas} width={map.shape[1]} height={count} style={style} />
+  return <canvas class="picture" ref={canvas} width={map.shape[1] * scale} height={count * scale} style={style} />
 }
 
 /** The rays between what is lit on neighbouring maps, and the sheet where the side view cuts. */

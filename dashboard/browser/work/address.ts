@@ -49,7 +49,16 @@ export function carried(settings: Settings, base: Settings): Settings {
 }
 
 export function addressWith(query: string): string {
-  return Object.assign(new URL(location.href), { search: query }).href
+  return Object.assign(new URL(location.href), { search: query, hash: "" }).href
+}
+
+/** A sentence, if this address works on no machine but this one. */
+export function whyLocal({ protocol, hostname }: URL): string | null {
+  if (protocol === "file:") {
+    return "This is a file on your computer, so these addresses will not work for students. Put it on a web host, and share it from there."
+  }
+  if (!/^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(hostname)) return null
+  return `${hostname} means this computer only, so these addresses will not work for students. Publish the page first, and share it from there.`
 }
 
 /** The pages of one tab share a home for the visitor's work, and each frame has its own. */

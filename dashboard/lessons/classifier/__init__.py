@@ -32,6 +32,7 @@ from data.trained.sweep import CREDITS, FLIPPING_CROP, SHIFTS, Photo
 
 class Classifier(ShiftState, Lesson):
     slug = "classifier"
+    needs_server = True
     figures = {
         "maps": Figure(
             "A classifier's answer for every crop of a photo",

@@ -41,9 +41,10 @@ from data.samples.kernels import read_kernel
 
 NO_KERNEL = "none"
 _HINT = "Type layers here, such as Conv2d(1, 1, 3).\nLeft empty, it keeps the model that is open."
+_INVITATION = "Edit it, paste your own PyTorch code, or open an ONNX file."
 _EDITOR = el(
     "div.source",
-    Editor("network", "Listing", rows=14, placeholder=_HINT, also="size", opens="model"),
+    Editor("network", "Listing", rows=12, placeholder=_HINT, also="size", opens="model", invitation=_INVITATION),
     el("p.fine", Slot("weights")),
 )
 _NETWORK, _LAYER = Control("network", "menu"), Control("layer", "menu")

@@ -14,6 +14,7 @@ from dashboard.report.layers import (
     shift_cells,
     title,
 )
+from dashboard.report.words import direction
 
 
 def fixed_columns(geometry: Geometry) -> tuple[Block, ...]:
@@ -40,5 +41,6 @@ def table_summary(geometry: Geometry, chosen: int) -> str:
 def table_scene(summary: str, fixed: tuple[Block, ...], response: Response) -> Scene:
     """The flat layers, which come last, have nothing in the shift's columns."""
     moving = map(Block, zip(*map(shift_cells, response.moves[1:]), strict=True))
-    table = Table("Every layer of the network", ["Layer", *GEOMETRY_HEADS, *SHIFT_HEADS], [*fixed, *moving], "layers")
+    caption = f"Every layer, with the picture moved {direction(response.pixels.by)}"
+    table = Table(caption, ["Layer", *GEOMETRY_HEADS, *SHIFT_HEADS], [*fixed, *moving], "layers")
     return Scene(summary, slots={"table": table})

@@ -69,5 +69,5 @@ def curves_scene(pool: Pool, by: Pair, fill: str, tables: Graph, chart: Chart) -
     candidates = np.argwhere(travel == travel.max())
     row, col = candidates[abs(candidates - steps[-1].stage.centre).sum(axis=1).argmin()].tolist()
     facts = {f"{mode}_jump": number(jump[row * len(travel[0]) + col].max(), 2) for mode, jump in jumps.items()}
-    summary = el("span", "The picture has moved ", strong(direction(by)), ". Point at any output to plot it.")
+    summary = el("span", "The picture has moved ", strong(direction(by)), ".")
     return Scene(summary, maps, Cell("curves-output", row, col), tables, charts={"curves": chart}, facts=facts)

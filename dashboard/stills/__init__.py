@@ -1,0 +1,1 @@
+"""A figure's HoloViews elements on paper and on film, through Matplotlib."""
