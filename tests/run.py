@@ -22,6 +22,7 @@ def main():
         venv.create(ROOT / ".venv", with_pip=True)
     subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[test]"], check=True)
     found = {"chromium": find(*CHROMIUMS), "nginx": find("nginx"), "git": find("git")}
+    found |= {"ffmpeg": find("ffmpeg"), "poppler-utils": find("pdftoppm")}
     missing = [package for package, path in found.items() if not path]
     if missing and find("apt-get"):
         apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]

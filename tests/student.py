@@ -44,6 +44,13 @@ class Student:
                 value = json.loads(self._parts[value["$part"]])
         return value
 
+    def whole(self, part: str | None = None) -> Any:
+        """The last frame, with its parts in place."""
+        return json.loads(
+            self._parts[part or self._root],
+            object_hook=lambda each: self.whole(each["$part"]) if "$part" in each else each,
+        )
+
     async def send(self, kind: str, /, **members: object) -> None:
         await self._event(
             "data_event", [["model", {"id": self._layout}], ["data", json.dumps([0, {**members, "type": kind}])]]

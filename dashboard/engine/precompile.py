@@ -5,6 +5,7 @@ Only the worker's own Python can do that, so the build runs this file in Pyodide
 
 import gzip
 import marshal
+import re
 from collections.abc import Iterator
 from importlib.util import MAGIC_NUMBER, cache_from_source, source_hash
 from io import BytesIO
@@ -13,11 +14,18 @@ from zipfile import Path as ZipPath
 from zipfile import ZipFile
 
 Files = Iterator[tuple[str, bytes]]
-UNUSED = {
-    *("tests", "test", "testing", "backend", "f2py", "_pyinstaller", "polynomial", "fft"),  # of NumPy and onnx
-    *("_pyrepl", "dbm", "doctest.py", "html", "http", "imaplib.py", "mailbox.py", "multiprocessing", "pdb.py"),
-    *("pickletools.py", "pydoc.py", "sqlite3", "unittest", "wsgiref", "xml", "xmlrpc", "_pyio.py", "_pydatetime.py"),
-}
+OURS = [
+    "core",
+    "data",
+    *(f"dashboard/{name}" for name in ("engine", "frame", "lessons", "questions", "report", "session", "state")),
+]
+"""The folders that a worker imports from."""
+UNUSED = re.compile(
+    r"tests?|testing|backend|f2py|_pyinstaller|polynomial|fft|__pycache__"  # of NumPy and onnx
+    r"|_pyrepl|dbm|html|http|multiprocessing|sqlite3|unittest|wsgiref|xml|xmlrpc|zoneinfo|tomllib|mime"
+    r"|(doctest|imaplib|mailbox|pdb|bdb|pickletools|pydoc|_pyio|_pydatetime|optparse|ftplib|smtplib|poplib|statistics)\.py"
+    r"|(configparser|plistlib|profile|pstats|trace|wave|cp(?!437|1252)\d+|mac_\w+|iso\w+|koi8\w+)\.py"
+)
 _UNCHECKED, _CHECKED = 1, 3
 """Whether Python holds the bytecode against its source's hash."""
 
@@ -33,7 +41,7 @@ def pack_libraries(source: str, target: str) -> None:
 
 def pack_caches(root: str, target: str) -> None:
     """Of our own packages. A site carries their sources too, so an edit since the build is never missed."""
-    paths = (path for package in ("core", "data", "dashboard") for path in _walk(Path(root) / package))
+    paths = (path for package in OURS for path in _walk(Path(root) / package))
     sources = {str(Path(str(path)).relative_to(root)): path.read_bytes() for path in paths if path.suffix == ".py"}
     _write(target, ((cache_from_source(name), _bytecode(name, text, _CHECKED)) for name, text in sources.items()))
 
@@ -41,7 +49,7 @@ def pack_caches(root: str, target: str) -> None:
 def _walk(folder: Path | ZipPath) -> Iterator[Path | ZipPath]:
     paths: list[Path | ZipPath] = list(folder.iterdir())
     for path in sorted(paths, key=str):
-        if path.name not in (*UNUSED, "browser", "built", "__pycache__"):
+        if not UNUSED.fullmatch(path.name):
             yield from _walk(path) if path.is_dir() else [path]
 
 

@@ -33,6 +33,11 @@ class Scale(NamedTuple):
 BLANK = Scale("blank", 0, 1)
 
 
+def steadily_rounded(values: Floats, decimals: int) -> Floats:
+    """Alike on every machine, where the order of a sum would otherwise decide a tie such as 0.87875. Never −0."""
+    return values.round(min(decimals + 6, 306)).round(decimals) + 0.0
+
+
 def signed(values: Floats) -> Scale:
     limit = float(abs(values).max().round(12)) or 1.0
     return Scale("signed", -limit, limit)
@@ -130,7 +135,7 @@ class Map(Part):
     def __post_init__(self) -> None:
         if self.values is not None:
             shape = self.values.shape[-2:]
-            shown = self.values.reshape(shape).round(max(self.scale.decimals, self.decimals)) + 0.0  # and never −0
+            shown = steadily_rounded(self.values.reshape(shape), max(self.scale.decimals, self.decimals))
             shown.flags.writeable = False
             vars(self).update(values=shown, shape=shape)
 

@@ -49,13 +49,15 @@ def _overlay(tracing: Tracing, shown: Map) -> hv.Overlay:
 
 
 def _for_bokeh(layer: hv.Element) -> hv.Element:
-    layer = layer.clone()
+    layer = layer.clone(link=False)
     if isinstance(layer, hv.Labels):
         return layer.opts(backend="bokeh", text_color="ink", text_font_size="8px", apply_ranges=False)
     mark = MARKS[name := mark_of(layer)]
     colour = COLOURS.get(mark.colour, [mark.colour])[0]
     if isinstance(layer, hv.Path):
-        return layer.opts(backend="bokeh", color=colour, line_width=mark.width, line_dash=list(mark.dashes))
+        return layer.opts(
+            backend="bokeh", color=colour, line_width=mark.width, line_dash="dashed" if mark.dashes else "solid"
+        )
     style = {
         "fill_color": colour,
         "fill_alpha": "strength",

@@ -11,17 +11,13 @@ from zipfile import ZipFile
 
 from dashboard.bundle import BUILT, ENGINE
 from dashboard.engine.opening import Opening
+from dashboard.engine.precompile import OURS
 from dashboard.frame.page import Archive, EngineFiles
 from dashboard.frame.wire import dumps
 from dashboard.pages.article import Article
 
 FOLDER = "shiftlens-engine"
 _ROOT = Path(__file__).parents[2]
-_SOURCES = [
-    "core",
-    "data",
-    *(f"dashboard/{name}" for name in ["engine", "frame", "lessons", "questions", "report", "session", "state"]),
-]
 
 
 def named_by_content(stem: str, suffix: str, content: bytes) -> str:
@@ -44,7 +40,7 @@ def engine_for(article: Article) -> tuple[EngineFiles, dict[str, bytes]]:
 @cache
 def _runtime() -> dict[str, bytes]:
     packed = {path.stem: path.read_bytes() for path in sorted(ENGINE.glob("*.bin"))}
-    paths = [_ROOT / "dashboard/__init__.py", *(path for folder in _SOURCES for path in (_ROOT / folder).rglob("*"))]
+    paths = [_ROOT / "dashboard/__init__.py", *(path for folder in OURS for path in (_ROOT / folder).rglob("*"))]
     return packed | {"sources": _zipped(path for path in paths if path.suffix in (".py", ".txt", ".png"))}
 
 

@@ -12,14 +12,14 @@ from dashboard.frame.page import Placement
 from dashboard.frame.question import Question
 from dashboard.lessons.lesson import Lesson
 from dashboard.pages.article import Article
-from dashboard.publish.ranges import grid, moves, narrowed, ranges_of, require_within
+from dashboard.publish.ranges import grid, moves, narrowed, ranges_of, require_within, within_reach
 from dashboard.questions import practice_set
 from dashboard.session.files import kinds_for
 from dashboard.state import OWN
 
 MAX_STATES = 5000
-MOST_NEARBY = 100
-"""Positions of the controls around a step that sets every setting."""
+MOST_NEARBY = 12
+"""Positions of the controls around a step that sets every setting, besides the nearer moves of one control alone."""
 MOST_MIXED = 1500
 """Positions of the controls, shared among the states that links reach by building on the reader's own."""
 SEEDS = range(1, 31)
@@ -59,8 +59,8 @@ class Plan:
         seeds = dict.fromkeys([*SEEDS, int(seed or 1)]) if any(each.practice for each in placements) else {}
         sets = {each: practice_set(type(state), each) for each in seeds}
         asked = [question.settings for questions in sets.values() for question in questions]
-        needed = [*linked, *asked, *(moves(state.settings, ranges) if live is None else opening)]
-        return cls(state, needed, [*opening, *nearby] if live is None else nearby, sets)
+        needed = [*linked, *asked, *([] if live is None else opening)]
+        return cls(state, needed, [*moves(state.settings, ranges), *opening, *nearby] if live is None else nearby, sets)
 
 
 def as_shown(state: Lesson, written: Lesson) -> Lesson:
@@ -97,7 +97,8 @@ def _around(state: Lesson, anchors: list[Settings], live: Sequence[str] | None, 
         pause()
         walker.restore(anchor)
         with suppress(InputError):  # links in some order may reach a state that cannot be shown
-            near = grid(walker.settings, narrowed(ranges_of(walker, live), most))
+            ranges = ranges_of(walker, live)
+            near = [*moves(walker.settings, within_reach(ranges)), *grid(walker.settings, narrowed(ranges, most))]
             found |= {tuple(each.values()): each for each in near[:MAX_STATES]}
         if len(found) >= MAX_STATES:
             break

@@ -47,11 +47,16 @@ def narrowed(ranges: Ranges, most: int) -> Ranges:
     """Without the furthest values of the longest, until they make no more states. Every control keeps a move."""
     lengths = {name: len(values) for name, values in ranges.items()}
     while prod(lengths.values()) > most:
-        spare = [name for name in lengths if lengths[name] > (3 if name in _SHIFTS else 2)]
+        spare = [name for name in lengths if lengths[name] > (3 if name == "right" else 2)]
         if not spare:
             break
         lengths[max(spare, key=lambda name: lengths[name] + 4 * (name in _SHIFTS))] -= 1
     return {name: values[: lengths[name]] for name, values in ranges.items()}
+
+
+def within_reach(ranges: Ranges) -> Ranges:
+    """A pixel each way, and eight values of anything else."""
+    return {name: values[: 3 if name in _SHIFTS else 8] for name, values in ranges.items()}
 
 
 def require_within(ranges: Ranges, most: int) -> None:
@@ -72,5 +77,6 @@ def grid(settings: Settings, ranges: Ranges) -> list[Settings]:
 
 
 def moves(settings: Settings, ranges: Ranges) -> list[Settings]:
-    """The nearest move of each control alone."""
-    return [settings | {name: value} for name, values in ranges.items() for value in values[1:3]]
+    """Those of each control alone, the nearest first."""
+    found = [(far, name, value) for name, values in ranges.items() for far, value in enumerate(values) if far]
+    return [settings | {name: value} for _, name, value in sorted(found)]

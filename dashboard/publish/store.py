@@ -81,8 +81,8 @@ class Store:
         implied = {name: self.plan.state.implied({name: value}) for name, value in others.items()}
         head = dumps(Stored(opening, values, states, list(self.plan.sets), implied))
         sets = [f"set-{seed} {dumps(questions)}" for seed, questions in self.plan.sets.items()]
-        # Like parts lie side by side, where gzip's short memory finds what they share.
-        parts = sorted(self._parts.items(), key=lambda item: item[1][0])
+        # Parts that begin alike lie side by side, where gzip's short memory finds what they share.
+        parts = sorted(self._parts.items(), key=lambda item: (item[1][1][:12], item[1][0]))
         pause()
         content = "\n".join([head, *sets, *(f"{name} {text}" for name, (_, text) in parts)]).encode()
         return Frames(self._summary, b64encode(gzip.compress(content, 6, mtime=0)).decode())

@@ -6,17 +6,26 @@ from collections.abc import Sequence
 from core.base import Pair
 
 
+def steady(value: float) -> float:
+    """Without the last bits, which depend on the order of a sum, and so on the machine.
+
+    >>> steady(0.9499999999999998)
+    0.95
+    """
+    return float(f"{value:.12g}")
+
+
 def number(value: float, digits: int = 6) -> str:
     """
     >>> number(-0.5), number(4.0)
     ('−0.5', '4')
     """
-    return f"{value + 0.0:.{digits}g}".replace("-", "−")
+    return f"{steady(value) + 0.0:.{digits}g}".replace("-", "−")
 
 
 def ratio(value: float) -> str:
     """A relative change. Only an exact zero prints as 0."""
-    return "undefined" if math.isnan(value) else f"{value:.2f}" if value >= 0.1 else number(value, 2)
+    return "undefined" if math.isnan(value) else f"{steady(value):.2f}" if value >= 0.1 else number(value, 2)
 
 
 def count(n: int, noun: str) -> str:

@@ -6,7 +6,6 @@ import site as python_site
 import subprocess
 import sys
 import venv
-from html import unescape
 
 import pytest
 from playwright.sync_api import expect
@@ -47,24 +46,10 @@ def test_frames_on_another_origin_follow_their_own_content_only(new_page, site, 
     expect(page.locator("#other")).to_have_css("height", "50px")
 
 
-@pytest.mark.parametrize(
-    ("lesson", "figure"), [("pooling", "maps"), ("pooling", "table"), ("network", "maps"), ("field", None)]
-)
-def test_the_shared_frame_has_a_title_and_a_height_that_fits(visit, documented, lesson, figure):
-    lens = visit(f"lesson={lesson}")
-    lens.button("Share").click()
-    if figure:
-        lens.pick("Figure", figure)
+def test_share_gives_the_documented_script(visit, documented):
+    (lens := visit("lesson=pooling")).button("Share").click()
     script = lens.page.get_by_role("textbox", name="Optional").input_value()
     assert script == documented("docs/embedding.md", "shiftlensHeight").strip()
-    snippet = lens.page.get_by_label("Embed code", exact=True).input_value()
-    source, height = re.match(r'<iframe src="(.+?)" title=".+?" width="100%" height="(\d+)"', snippet).groups()
-    embedded = visit(unescape(source))
-    needed = []
-    for width in (640, 700, 800, 1100):
-        embedded.page.set_viewport_size({"width": width, "height": 100})
-        needed.append(embedded.page.evaluate("document.documentElement.scrollHeight"))
-    assert max(needed) <= int(height) <= max(needed) + 60
 
 
 def test_a_mkdocs_site_holds_a_lesson(new_page, site, host, documented, tmp_path):

@@ -124,3 +124,11 @@ def test_the_documented_lesson_runs_as_printed(app, documented):
     assert lens.mark("original", "field") == [0, 3, 1, 1]
     lens.pick("Negate", "On")
     expect(lens.summary).to_contain_text("−0.09")
+
+
+@pytest.mark.parametrize(
+    "source", ['LessonView(Pooling(), theme="dark")', 'pn.extension(theme="dark"); LessonView(Pooling())']
+)
+def test_a_view_takes_a_theme_or_else_the_apps(app, source):
+    page = app(f"{IMPORTS}{source}.servable()")
+    expect(page.locator(".shiftlens")).to_have_css("background-color", "rgb(20, 23, 28)")

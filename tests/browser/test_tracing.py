@@ -10,7 +10,7 @@ import pytest
 from dashboard.frame.scene import Cell
 from dashboard.lessons import LESSONS
 from dashboard.lessons.network import NetworkLesson
-from dashboard.plots.lighting import light_on
+from dashboard.plots.lighting import Tracing
 from data.samples.presets import PRESETS
 from tests.lessons import MODELS, steps_of, with_model
 from tests.server import BIN
@@ -35,7 +35,7 @@ def assert_lit_alike(frames):
         scene = frame.scenes[figure]
         for cell, answer in zip(cells, answers, strict=True):
             for name, lit in answer["maps"].items():
-                light, counts = light_on(scene, name, cell), np.zeros(scene.maps[name].shape)
+                light, counts = Tracing(scene, cell).light(scene.maps[name]), np.zeros(scene.maps[name].shape)
                 assert (light and light.role) == (lit and lit["role"])
                 if light:
                     for row, col, count in lit["cells"]:

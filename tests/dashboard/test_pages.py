@@ -204,17 +204,19 @@ def test_a_snapshot_holds_every_state_that_the_links_reach_in_any_order(page):
     links = [{"window": "3"}, {"stride": "1"}, {"size": "8", "fill": "wrap"}, {"window": "4", "right": "9"}]
     cues = " ".join(f"[go](#{'&'.join(map('='.join, link.items()))})" for link in links)
     article = page(f"```shiftlens\nlesson: pooling\ncontrols: mode\n```\n{cues}")
-    held = Plan.of(article, 0, article.states[0]).states
+    plan = Plan.of(article, 0, article.states[0])
+    held = plan.states + plan.extras
     for order in permutations(links):
         settings = article.states[0].settings | {"mode": "blur"}
         for link in order:
             assert (settings := settings | link) in held
 
 
-def test_links_that_reach_too_many_states_are_refused_with_advice(page, refusal):
+def test_links_that_reach_too_many_states_are_held_in_reading_order(page):
     cues = (f"[go](#{name}{layer}=2)" for name in ("window", "dilation") for layer in range(1, 9))
-    page(f"```shiftlens\nlesson: depth\n```\n{' '.join(cues)}")
-    assert "Begin some with #reset&" in refusal("export", "week5.md")
+    article = page(f"```shiftlens\nlesson: depth\n```\n{' '.join(cues)}")
+    steps = article.page.placements["maps"].steps
+    assert Plan.of(article, 0, article.states[0]).states[1:] == [step.reached for step in steps]
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -14,7 +14,7 @@ from dashboard.lessons.equivariance import Equivariance
 from dashboard.lessons.field import Field
 from dashboard.lessons.pooling import Pooling
 from dashboard.pages import built_in
-from dashboard.plots.lighting import light_on, twin_of
+from dashboard.plots.lighting import Tracing, twin_of
 from dashboard.questions import pose, practice_set
 from tests.server import ROOT
 
@@ -73,7 +73,7 @@ def shown_by_the_figure(scene, question):
         return np.flatnonzero(top.values != scene.maps["original-output"].values).tolist()
     if "twin" in question.prompt:
         return [twin_of(scene, cell).row * top.shape[1] + twin_of(scene, cell).col]
-    lit = np.flatnonzero(light_on(scene, "original", cell).counts).tolist()
+    lit = np.flatnonzero(Tracing(scene, cell).light(scene.maps["original"]).counts).tolist()
     return lit if question.pane else [len(lit)]
 
 

@@ -2,29 +2,41 @@
 
 import { renderNow } from "./rendering.ts"
 
-/** In px. From here up, a figure has its wide layout. */
-export const WIDE_FROM = 640
-const WIDTHS = { narrow: [300, 320, 343, 375, 430, 500, 560, 623], wide: [WIDE_FROM, 700, 760, 900, 1100, 1400] }
+/** In px: the widths that are tried, in bands that each get one height. A band reaches from its first to the next's. */
+const BANDS = [
+  [300, 320, 343, 375, 429],
+  [430, 500, 560, 623, 639],
+  [640, 700, 760, 799],
+  [800, 900, 1100, 1400],
+]
 /** In px: a line more of readout. */
 const SPARE = 24
 
-export type Heights = Record<keyof typeof WIDTHS, number>
+export interface Heights {
+  tallest: number
+  /** A CSS length that follows the width of the frame's container. */
+  fitting: string
+}
 
 /** `embed` shows that figure alone, or the whole page again. A finger's buttons are allowed for. */
 export function heightsOf(root: HTMLElement, embed: (alone: boolean) => void): Heights {
   const scrolled = scrollY
+  const heightAt = (width: number) => {
+    root.style.width = `${width}px`
+    return root.offsetHeight
+  }
   embed(true)
   renderNow()
-  const [narrow, wide] = [WIDTHS.narrow, WIDTHS.wide].map((widths) => {
-    const heights = widths.map((width) => {
-      root.style.width = `${width}px`
-      return root.offsetHeight
-    })
-    return Math.max(...heights) + SPARE
-  })
+  const heights = BANDS.map((widths) => Math.max(...widths.map(heightAt)) + SPARE)
   root.style.width = ""
   embed(false)
   renderNow()
   scrollTo(scrollX, scrolled)
-  return { narrow: Math.max(narrow, wide), wide }
+  // Outside its band, a term is far below zero.
+  const terms = heights.map((height, i) => {
+    const from = i > 0 ? `,(100cqw - ${BANDS[i][0] - 1}px)*9999` : ""
+    const to = BANDS[i + 1] ? `,(${BANDS[i + 1][0]}px - 100cqw)*9999` : ""
+    return `min(${height}px${from}${to})`
+  })
+  return { tallest: Math.max(...heights), fitting: `max(${terms})` }
 }

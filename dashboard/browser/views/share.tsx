@@ -6,7 +6,7 @@ import type { Placement, Settings } from "../types"
 import { addressWith, uncarried, whyLocal } from "../work/address.ts"
 import { Copy, Labelled } from "./controls.tsx"
 import { Pictures, SnapshotButton } from "./downloads.tsx"
-import { type Heights, WIDE_FROM } from "./heights.ts"
+import type { Heights } from "./heights.ts"
 import { renderNow } from "./rendering.ts"
 
 const FOLLOW_HEIGHT =
@@ -94,10 +94,10 @@ function Sharing({ app, placement, heights, open, close }: Props) {
   )
 }
 
-/** Its style picks the height by the column's width. A host that strips styles leaves the taller, which cuts nothing. */
-function frameFor(src: string, title: string, name: string, { narrow, wide }: Heights): string {
-  const frame = Object.assign(document.createElement("iframe"), { src, title, width: "100%", height: narrow, name })
-  frame.setAttribute("style", `border:0;height:clamp(${wide}px,(${WIDE_FROM}px - 100cqw)*9999,${narrow}px)`)
+/** Its style picks the height by the column's width. A host that strips styles leaves the tallest, which cuts nothing. */
+function frameFor(src: string, title: string, name: string, { tallest, fitting }: Heights): string {
+  const frame = Object.assign(document.createElement("iframe"), { src, title, width: "100%", height: tallest, name })
+  frame.setAttribute("style", `border:0;height:${fitting}`)
   frame.toggleAttribute("data-shiftlens")
   return `<div style="container-type:inline-size;width:100%">${frame.outerHTML}</div>`
 }

@@ -13,7 +13,7 @@ from dashboard.frame.scene import Cell, Map, Notes, Picks, Scale, Scene
 from dashboard.lessons.lesson import Progress
 from dashboard.lessons.network.study import Study
 from dashboard.report.layers import CAUSES, survivors
-from dashboard.report.words import direction, ratio
+from dashboard.report.words import direction, ratio, steady
 from data.readers.pictures import Picture
 
 REACH = 4
@@ -41,7 +41,7 @@ class Changes:
         for by in _shifts(study):
             if by not in self._found:
                 comparisons = study.compare(self._picture, by, self._fill)
-                self._found[by] = next(islice(comparisons, study.weighted.last_map, None)).change
+                self._found[by] = steady(next(islice(comparisons, study.weighted.last_map, None)).change)
                 yield Progress.QUIET
         yield Progress.NEWS
 

@@ -16,7 +16,7 @@ from dashboard.frame.scene import BLANK, Cell, Map, Scale, Scene, Side, Twin, si
 from dashboard.lessons.network.study import Geometry, Response, Study
 from dashboard.lessons.pictures import PIXEL_SUMMARY, picture_pair, ring_around, twins
 from dashboard.report.layers import along_axes, shift_cells, survival
-from dashboard.report.words import count, direction, extent
+from dashboard.report.words import count, direction, extent, steady
 from data.samples.kernels import KERNELS
 
 MOST_PLANES = 5
@@ -101,7 +101,7 @@ def _layer_maps(study: Study, layers: Layers, moves: list[Motion], grey: Scale) 
 def _scale(move: Comparison, grey: Scale) -> Scale:
     if move.original.min() < min(grey.low, -move.noise):
         return signed(move.original)
-    return Scale("grey", grey.low, max(float(move.original.max()), move.noise) or 1)
+    return Scale("grey", grey.low, steady(max(move.original.max(), move.noise)) or 1)
 
 
 def _landmarks(geometry: Geometry, chosen: int) -> list[int]:

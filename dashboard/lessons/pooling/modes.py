@@ -7,7 +7,7 @@ from core.base import Pair
 from core.shift import shift
 from dashboard.frame.graph import Graph
 from dashboard.frame.markup import Block, Table, Tree, el, strong
-from dashboard.frame.scene import Cell, Chart, Map, Scene
+from dashboard.frame.scene import Cell, Chart, Map, Scene, steadily_rounded
 from dashboard.lessons.charts import levels_between
 from dashboard.lessons.pictures import grey
 from dashboard.lessons.pooling.scenes import Pool, pool_over
@@ -45,7 +45,7 @@ def curves_of(picture: Picture, window: Window, fill: str, down: int, reach: int
     curves = {}
     for mode, label in MODES.items():
         network = pool_over(picture, mode, window).network
-        curves[label] = np.stack([network(each).ravel() for each in pictures], axis=1).round(scale.decimals)
+        curves[label] = steadily_rounded(np.stack([network(each).ravel() for each in pictures], axis=1), scale.decimals)
     return Chart(
         "The traced output", "Shift to the right, in pixels", list(map(number, rights)), curves,
         levels_between(min(scale.low, 0), scale.high), first=-reach,

@@ -13,7 +13,7 @@ from core.network import Network
 from core.shift import Comparison, compare
 from dashboard.frame.graph import Graph, graph
 from dashboard.frame.markup import el, strong
-from dashboard.frame.scene import Cell, Map, Notes, Scale, Scene, Twin, telling_decimals
+from dashboard.frame.scene import Cell, Map, Notes, Scale, Scene, Twin, steadily_rounded, telling_decimals
 from dashboard.lessons.pictures import grey, lay_over, twins
 from dashboard.report.words import direction, number
 from data.readers.pictures import Picture
@@ -122,7 +122,7 @@ def _maps(steps: list[Comparison], mode: str, scale: Scale, prefix: str, noun: s
         old_winners, new_winners = layer.winners(pixels.original)[0], layer.winners(pixels.shifted)[0]
     notes = _notes(steps, REASONS[mode], old_winners)
     decimals = telling_decimals(outputs.original[0][outputs.changed], outputs.shifted[0][outputs.changed])
-    change = (abs(outputs.difference[0]) / (scale.high - scale.low)).round(2)
+    change = steadily_rounded(abs(outputs.difference[0]) / (scale.high - scale.low), 2)
     maps = {
         shifted: Map(f"Shifted {noun}", pixels.shifted, scale, side="shifted", twin=to_original, decimals=decimals),
         original: Map(f"Original {noun}", pixels.original, scale, twin=to_shifted, decimals=decimals),
