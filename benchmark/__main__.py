@@ -17,7 +17,7 @@ from benchmark import classroom, paint
 from data.samples.presets import PRESETS
 from data.trained import resnet
 from data.trained.sweep import bundled_photo
-from tests.server import BIN, ROOT, panel_serve
+from tests.server import BIN, ROOT, free_port, panel_serve, running
 from tests.student import Student
 
 Rows = Iterator[list[object]]
@@ -104,6 +104,36 @@ def snapshots(folder: Path) -> Rows:
                     hover,
                     "–" if name in LARGE and "network" in name else paint.control(page),
                 ]
+
+
+def site(folder: Path) -> Rows:
+    yield ["Static site", "First paint, ms", "Engine ready, s", "Hover, ms", "Control, ms", "Control, unaimed, ms"]
+    _command("export", "--site", folder)
+    cases = {name: {"lesson": name, "size": 9 if name == "convolution" else 64} for name in list(PANES)[:-1]} | LARGE
+    port = free_port()
+    host = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "--directory", str(folder), str(port)]
+    with paint.chromium() as browser, running(host, port) as server:
+        for name, settings in cases.items():
+            url, pane = f"{server.url}{settings['lesson']}.html", f'[data-pane="{PANES[str(settings["lesson"])]}"]'
+            with paint.opened(browser, url) as page:
+                load, ready = page.evaluate("paintedAt"), paint.engine_start(page, urlencode(settings))
+                yield [name, load, ready, paint.hover(page, pane), paint.control(page), paint.control(page, False)]
+
+
+def pictures(folder: Path) -> Rows:
+    yield ["Figure, seconds with start-up", "SVG", "PDF", "PNG", "GIF", "MP4"]
+    cases = {
+        "convolution, 64 frames": ("lesson=convolution&size=10", "unit"),
+        "pooling, 64 frames": ("lesson=pooling", "unit"),
+        "field, 64 frames": ("lesson=field&size=8", "unit"),
+        "equivariance, 128 px, 144 frames": ("lesson=equivariance&size=128", "unit"),
+        "depth, 128 px, 8 frames": ("lesson=depth&size=128&layers=8", "layers"),
+        "network, ResNet-18's stack, every layer": ("lesson=network&network=resnet18&figure=stack", "layer"),
+    }
+    for name, (link, motion) in cases.items():
+        stills = [_command("export", link, "-o", folder / f"f.{kind}") for kind in ("svg", "pdf", "png")]
+        films = [_command("export", link, "-o", folder / f"f.{kind}", "--play", motion) for kind in ("gif", "mp4")]
+        yield [name, *stills, *films]
 
 
 def actions(folder: Path) -> Rows:
@@ -210,7 +240,7 @@ def memory(folder: Path) -> Rows:
 
 SECTIONS = {
     section.__name__: section
-    for section in (lessons, snapshots, actions, commands, classes, neighbours, rushes, memory)
+    for section in (lessons, snapshots, site, pictures, actions, commands, classes, neighbours, rushes, memory)
 }
 
 if __name__ == "__main__":

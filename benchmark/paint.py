@@ -78,6 +78,18 @@ def control(page: Page, aimed: bool = True) -> float:
     return median(times)
 
 
+def engine_start(page: Page, settings: str) -> float:
+    """Seconds from asking a site's page for a state that it does not hold, with nothing cached, to showing it."""
+    start = time.perf_counter()
+    page.evaluate("settings => { location.hash = settings }", settings)
+    figure = page.locator(".figure").first.element_handle()
+    for busy in ("true", "false"):
+        page.wait_for_function("([figure, busy]) => figure.ariaBusy === busy", arg=[figure, busy])
+    seconds = time.perf_counter() - start
+    settle(page, 1500)
+    return seconds
+
+
 def visitor(url: str) -> float:
     """The server's time to answer a new visitor."""
     times = []

@@ -144,7 +144,7 @@ export class Lesson implements Screen {
     const { engine } = this.app
     if (frames && (!engine || this.exhibit.needs_server)) return frames
     const session = new LiveSource(this, this.exhibit, this.work)
-    return frames && engine ? new SiteSource(frames, session, engine, this.index, this.work) : session
+    return frames && engine ? new SiteSource(frames, session, engine, this) : session
   }
 
   /** Where the visitor was, or else on the link's settings. */

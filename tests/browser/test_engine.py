@@ -29,7 +29,7 @@ WORKER = """async files => {
     const worker = new Worker(files.worker, {type: "module"}), parts = {}
     let last, wake = () => {}, answered = {}
     worker.onmessage = ({data}) => {
-        if (data.failed) console.error(data.failed)
+        if (data.failed) wake(window.failed = data.failed)
         const [, message] = typeof data === "string" ? JSON.parse(data) : []
         if (message?.type !== "Shown") return
         for (const [id, text] of Object.entries(message.frame.parts)) parts[id] ||= text
@@ -41,13 +41,20 @@ WORKER = """async files => {
     worker.postMessage(JSON.stringify([0, {type: "Hello", changes: []}]))
     window.frameAfter = async change => {
         worker.postMessage(JSON.stringify([0, change]))
+        if (window.failed) throw failed
         const part = id => JSON.parse(parts[id], (_, value) => value?.$part ? part(value.$part) : value)
         while (!answered[change.id] || JSON.stringify(part(last)).includes("Working through")) {
-            await new Promise(done => wake = done)
+            if (await new Promise(done => wake = done)) throw failed
         }
         return JSON.stringify([part(last), answered[change.id]])
     }
 }"""
+TOO_DEEP = [
+    f"{'Sequential(' * 150}ReLU(){')' * 150}",
+    "class Net(nn.Module):\n    def forward(self, x):\n        return self(x)",
+    "def f(n):\n    return [f(n + 1) for _ in range(1)]\nmodel = Conv2d(1, 1, f(0))",
+]
+"""A browser gives Python less stack than a server has."""
 
 
 @pytest.fixture
@@ -73,6 +80,8 @@ def changes_for(lesson):
             "Conv2d(1, 1, 7, stride=4, padding=3, dilation=1)\n" * 24
         )  # r is past 2³², and integers there have 32 bits
         for network in [*PRESETS, *listings, wide, "Conv2d(1, 1, 3, 1, 1)\n" * 60, "(" * 190 + "1" + ")" * 190]:
+            yield defaults | {"network": network}, None
+        for network in TOO_DEEP:
             yield defaults | {"network": network}, None
         for path in EVERY_MODEL[::3]:
             file, _ = read_file("model", path.name, path.read_bytes())
@@ -243,6 +252,20 @@ def test_a_failed_download_leaves_the_stored_frames_and_loses_nothing(visit, hos
     expect(lens.summary).to_contain_text("r = 9")
     expect(lens.alert).to_have_text("")
     faults[:] = [fault for fault in faults if "ERR_FAILED" not in fault]
+
+
+def test_text_that_stops_python_is_kept_and_the_page_goes_on(visit, hosted, faults):
+    lens = visit(f"{hosted}/network.html")
+    apply(lens, "Conv2d(1, 1, 9)")
+    expect(lens.summary).to_contain_text("r = 9")
+    apply(lens, text := f"Conv2d(1, 1, {'-' * 5000}1)")
+    expect(lens.alert).to_contain_text("Python stopped on this")
+    expect(lens.page.get_by_label("Listing")).to_have_value(text)
+    lens.button("Shift right").click()
+    expect(lens.page.locator(".verdict")).to_contain_text("2 px right")
+    expect(lens.summary).to_contain_text("r = 9")
+    assert "fatal error" in faults[0]
+    faults.clear()
 
 
 def test_from_disk_and_in_a_sandbox_the_stored_frames_work_and_say_what_does_not(

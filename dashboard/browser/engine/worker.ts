@@ -51,6 +51,8 @@ async function start({ archives }: EngineFiles) {
     compiled,
     zips,
   ])
+  // Very deeply nested text overflows the browser's stack and ends Python. There is no public way to hear of that.
+  ;(pyodide as unknown as { _api: { on_fatal: typeof fail } })._api.on_fatal = fail
   for (const zip of await zips) unzip(pyodide, zip)
 
   const installed = new Set<string>()

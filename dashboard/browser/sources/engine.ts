@@ -11,6 +11,7 @@ const PATIENCE_MS = 60_000
 export class Engine {
   /** While it starts: the share that is downloaded. */
   readonly loaded = signal<number | null>(null)
+  /** Whether it could not be started. One that stops later is only lost, and starts again when it is wanted. */
   readonly failed = signal(false)
   private readonly files: EngineFiles
   private readonly listeners = new Map<number, { receive(message: LessonReply): void; lost(): void }>()
@@ -42,11 +43,13 @@ export class Engine {
         console.warn(reason)
         clearTimeout(timer)
         worker.terminate()
-        for (const { lost } of this.listeners.values()) lost()
+        worker.onmessage = worker.onerror = null
+        const listeners = [...this.listeners.values()]
         this.listeners.clear()
         this.running = undefined
+        this.failed.value = this.loaded.value !== null
         this.loaded.value = null
-        this.failed.value = true
+        for (const { lost } of listeners) lost()
       }
       let timer = setTimeout(fail, PATIENCE_MS)
       worker.onerror = fail

@@ -195,6 +195,7 @@ export class LiveSource implements Source {
   private detach(): void {
     this.line.value = undefined
     this.foreseen.clear()
+    this.awaited.value = []
     this.lost.value = true
     this.transfers.pause()
   }

@@ -1,6 +1,7 @@
 // Frames on a static site: the stored ones for as long as they do, and then a session in the page's own worker.
 
 import { effect, untracked } from "@preact/signals"
+import type { Lesson } from "../lesson.ts"
 import type { Question, Settings } from "../types"
 import { newId } from "../work/kept.ts"
 import type { Wish, Work } from "../work/work.ts"
@@ -19,17 +20,24 @@ export class SiteSource implements Source {
   private readonly engine: Engine
   private readonly exhibit: number
   private readonly work: Work
+  private readonly complain: (problems: Settings) => void
   private prepared = false
   private dwelling?: number
   /** What was waiting when the engine failed. */
   private unmet: Wish[] = []
 
-  constructor(frames: StoredSource, session: LiveSource, engine: Engine, exhibit: number, work: Work) {
+  constructor(
+    frames: StoredSource,
+    session: LiveSource,
+    engine: Engine,
+    lesson: Pick<Lesson, "index" | "work" | "complain">,
+  ) {
     this.frames = frames
     this.session = session
     this.engine = engine
-    this.exhibit = exhibit
-    this.work = work
+    this.exhibit = lesson.index
+    this.work = lesson.work
+    this.complain = (problems) => lesson.complain(problems)
     this.base = frames.base
   }
 
@@ -53,6 +61,7 @@ export class SiteSource implements Source {
       work.waiting.value = [{ id: newId(), settings: { ...wanted } }, ...work.waiting.value]
     }
     if (hasThings) this.prepare()
+    this.session.lost.subscribe((lost) => lost && this.dropWhatStoppedIt())
     effect(() => {
       if (this.engine.failed.value) untracked(() => this.putAside())
       else if (work.waiting.value.length + work.uploads.value.length + this.unmet.length) this.resume()
@@ -97,6 +106,15 @@ export class SiteSource implements Source {
   private resume(): void {
     if (this.unmet.length) this.work.waiting.value = this.unmet.splice(0)
     this.prepare()
+  }
+
+  /** Asking for it again would only stop the next engine too. Typed text stays in its editor. */
+  private dropWhatStoppedIt(): void {
+    const [culprit, ...others] = this.work.waiting.value
+    this.prepared = false
+    this.work.waiting.value = others
+    if (culprit)
+      this.complain({ state: "Python stopped on this, so nothing was changed. It may be too much for a browser." })
   }
 
   private putAside(): void {

@@ -19,7 +19,7 @@ export class Tour {
     this.figure = figure
     this.steps = computed(() => {
       // Most visitors never get that far, so a server is not asked for a set that nobody has named.
-      const wanted = placement.practice && (figure.near.value || !lesson.live || lesson.app.chosenSeed.value)
+      const wanted = placement.practice && (figure.near.value || lesson.app.setup.stored || lesson.app.chosenSeed.value)
       const questions = (wanted && lesson.source.practice(lesson.app.seed.value)) || []
       const posed = questions.map((question) => ({ changes: question.settings, reached: question.settings, question }))
       return [...placement.steps, ...posed]

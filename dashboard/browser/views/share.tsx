@@ -47,6 +47,7 @@ function Sharing({ app, placement, heights, open, close }: Props) {
   const trims = Object.entries(app.view).filter(([name]) => figure === app.main && ["controls", "panes"].includes(name))
   const addressFor = (view: Settings) =>
     addressWith(app.queryFor({ ...view, figure: placement.id, ...Object.fromEntries(trims), theme }, figure))
+  const [src, name] = [addressFor({ embed: "1" }), `${app.page.name}-${placement.id}`]
   return (
     <div>
       <h2>Share this state</h2>
@@ -81,10 +82,8 @@ function Sharing({ app, placement, heights, open, close }: Props) {
         </Labelled>
       </div>
       <Field label="For a projector" text={addressFor({ present: "1" })} />
-      <Field
-        label="Embed code"
-        text={frameFor(addressFor({ embed: "1" }), figure.data.title, `${app.page.name}-${placement.id}`, heights)}
-      />
+      <Field label="Embed code" text={frameFor(src, figure.data.title, name, heights)} />
+      <Field label="A link that changes that frame: write your settings after the #" text={linkTo(src, name)} />
       <Field label="Optional, once a page: makes frames follow their content" text={FOLLOW_HEIGHT} />
       <Pictures key={placement.id} figure={figure} theme={theme} before={close} />
       <button type="button" class="action" onClick={close}>
@@ -100,6 +99,10 @@ function frameFor(src: string, title: string, name: string, { tallest, fitting }
   frame.setAttribute("style", `border:0;height:${fitting}`)
   frame.toggleAttribute("data-shiftlens")
   return `<div style="container-type:inline-size;width:100%">${frame.outerHTML}</div>`
+}
+
+function linkTo(src: string, target: string): string {
+  return Object.assign(document.createElement("a"), { href: `${src}#reset`, target, text: "Start again" }).outerHTML
 }
 
 function Field({ label, text }: { label: string; text: string }) {
