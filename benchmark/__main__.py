@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import os
 import subprocess
 import sys
 import time
@@ -11,12 +12,13 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
-from threadpoolctl import threadpool_limits
+from huggingface_hub import hf_hub_download
+from PIL import Image
 
 from benchmark import classroom, paint
 from data.samples.presets import PRESETS
 from data.trained import resnet
-from data.trained.sweep import bundled_photo
+from data.trained.sweep import FOLDER
 from tests.server import BIN, ROOT, free_port, panel_serve, running
 from tests.student import Student
 
@@ -181,19 +183,42 @@ def commands(folder: Path) -> Rows:
         ["shift", "causal", "--size", 160_000],
         ["shift", "resnet50", "--kernel", "blur", "--json"],
         ["shift", "small", "--image", photo, "--size", 128],
+        *(["tile", network] for network in ("unet", "resnet50", folder / "500-layers", PASTED / "wavenet.txt", model)),
         ["classify", photo],
         ["export", "--site", folder / "site"],
     ]
     for run in runs:
         shown = " ".join(word.name if isinstance(word, Path) else str(word) for word in run)
         yield [f"`{shown}`", median(_command(*run) for _ in range(3))]
-    network, crop, times = resnet.load(), resnet.as_input(bundled_photo("cat").pixels)[:, :224, :224], []
-    with threadpool_limits(1):
-        for _ in range(15):
-            start = time.perf_counter()
-            network.logits(crop)
-            times.append(time.perf_counter() - start)
-    yield ["ResNet-18, one crop on one core", median(times)]
+
+
+def audit(folder: Path) -> Rows:
+    """It needs PyTorch and onnxscript, in this Python or in the one that TORCH_PYTHON names."""
+    yield ["ResNet-18, seconds with start-up", "`audit`", "`audit -o`", "PyTorch", "Peak MB of `audit`"]
+    weights = hf_hub_download(resnet.REPOSITORY, resnet.FILE, revision=resnet.REVISION)
+    script = [os.environ.get("TORCH_PYTHON", sys.executable), str(ROOT / "benchmark/audit_in_torch.py"), weights]
+    subprocess.run([*script, "--export", model := folder / "model.onnx"], check=True, capture_output=True)
+    for count in (1, 10, 100):
+        photos = [folder / f"{i}.jpg" for i in range(count)]
+        for i, path in enumerate(photos):
+            Image.open(FOLDER / ("cat.png", "rocket.png")[i % 2]).rotate(7 * i).resize((640, 480)).save(path)
+        ours: list[str | Path] = [BIN / "shiftlens", "audit", model, *photos, "--input", "imagenet", "--json"]
+        runs: list[list[str | Path]] = [ours, [*ours, "-o", folder / "report.html"], [*script, *photos]]
+        del runs[3 if count < 100 else 1 :]
+        rounds = [
+            [_run(each) for each in runs] for _ in range(3 if count == 10 else 1)
+        ]  # in turn, as the machine varies
+        seconds = [median(each for each, _ in times) for times in zip(*rounds, strict=True)]
+        yield [f"{count} photos", *seconds, *["–"] * (3 - len(runs)), rounds[0][0][1]]
+
+
+def _run(command: Sequence[str | Path]) -> tuple[float, float]:
+    """Its seconds, and its peak memory in MB."""
+    start = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0)
+    if status:
+        raise RuntimeError(f"{command[:3]} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1000
 
 
 def classes(folder: Path) -> Rows:
@@ -240,7 +265,7 @@ def memory(folder: Path) -> Rows:
 
 SECTIONS = {
     section.__name__: section
-    for section in (lessons, snapshots, site, pictures, actions, commands, classes, neighbours, rushes, memory)
+    for section in (lessons, snapshots, site, pictures, actions, commands, audit, classes, neighbours, rushes, memory)
 }
 
 if __name__ == "__main__":

@@ -144,9 +144,10 @@ class Comparison(Motion):
         errors = []
         for rows, cols in product(*({floor(cells), ceil(cells)} for cells in self.cells)):
             twins = self._twins((rows, cols))
-            overlap, carried = paired(twins), self._carried(twins)
-            if overlap.any():
-                errors.append(self._relative(self._denoised(self.shifted - carried) * overlap, carried * overlap))
+            if paired(twins).any():
+                here = [np.flatnonzero(each != NOTHING) for each in twins]
+                carried = _cells(self.original, twins[0][here[0]], twins[1][here[1]])
+                errors.append(self._relative(self._denoised(_cells(self.shifted, *here) - carried), carried))
         return float(np.fmin.reduce([np.nan, *errors]))
 
     @property
@@ -158,12 +159,19 @@ class Comparison(Motion):
         return self.original.take(twins[0], axis=1).take(twins[1], axis=2)
 
     def _denoised(self, x: Floats) -> Floats:
-        return np.where(abs(x) > self.noise, x, 0)
+        return np.where(abs(x) > self.noise, x, 0) if self.noise else x
 
     def _relative(self, difference: Floats, reference: Floats) -> float:
         if not difference.any():
             return 0.0
         return float(np.linalg.norm(difference) / (np.linalg.norm(self._denoised(reference)) or np.nan))
+
+
+def _cells(x: Floats, rows: Ints, cols: Ints) -> Floats:
+    """Without a copy, where they are a plain block."""
+    if (np.diff(rows) == 1).all() and (np.diff(cols) == 1).all():
+        return x[:, rows[0] : rows[-1] + 1, cols[0] : cols[-1] + 1]
+    return x.take(rows, axis=1).take(cols, axis=2)
 
 
 def motions(stages: list[Stage], by: Pair, fill: str) -> list[Motion]:

@@ -7,7 +7,11 @@ from dashboard.session.files import read_file
 from tests.server import ROOT
 
 REFUSED = ("imagescaler.onnx", "no-opset.onnx")
-MODELS = [path for path in sorted((ROOT / "tests/fixtures").glob("*/*.onnx")) if path.name not in REFUSED]
+MODELS = [
+    path
+    for path in sorted((ROOT / "tests/fixtures").glob("*/*.onnx"))
+    if path.name not in REFUSED and path.parent.name != "trained"
+]
 
 
 def map_of(state, name):

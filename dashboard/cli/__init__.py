@@ -52,14 +52,14 @@ def _parser() -> argparse.ArgumentParser:
     copy.add_argument("lesson", metavar="LESSON")
     copy.add_argument("-o", "--output", metavar="FILE.md", help="default: LESSON.md")
 
-    field, shift = (
-        command("field", "find a network's receptive fields"),
-        command("shift", "see how a network takes a shift"),
-    )
-    for each in (field, shift):
+    field = command("field", "find a network's receptive fields")
+    shift = command("shift", "see how a network takes a shift")
+    tile = command("tile", "find how far tiles must overlap to join without seams")
+    for each in (field, shift, tile):
         each.add_argument("network", metavar="NETWORK", help="a preset, PyTorch code, a file of it, or an .onnx file")
         each.add_argument("--size", metavar="N|HxW", help="the input's size")
-        each.add_argument("--layer", metavar="NAME", help="default: the last spatial map")
+        usual = "every output" if each is tile else "the last spatial map"
+        each.add_argument("--layer", metavar="NAME", help=f"default: {usual}")
     field.add_argument("--unit", metavar="ROW,COL", help="default: the centre")
     shift.add_argument("--image", default="duck", metavar="NAME|FILE", help="duck, texture, row, a picture or a table")
     shift.add_argument("--kernel", metavar="NAME|FILE", help="weights for convolutions of its size")
@@ -70,7 +70,22 @@ def _parser() -> argparse.ArgumentParser:
     classify = command("classify", "classify 64 crops of a photo, a pixel apart")
     classify.add_argument("photo", metavar="PHOTO", help="a file, or rocket or cat")
     classify.add_argument("--short-side", type=int, default=256, metavar="N", help="resize to this first; default: 256")
-    for each in (field, shift, classify):
+
+    audit = command("audit", "measure how your trained model takes a shift, on your photos")
+    audit.add_argument("files", nargs="+", metavar="MODEL.onnx|PHOTO|FOLDER", help="one model or two, and the photos")
+    audit.add_argument(
+        "--input", action="append", default=[], choices=["imagenet", "0-1", "0-255", "centred"],
+        help="how the model wants its pixels; centred is −1 to 1",
+    )  # fmt: skip
+    audit.add_argument("--mean", metavar="R,G,B", help="instead of --input, for levels from 0 to 1")
+    audit.add_argument("--deviation", "--std", metavar="R,G,B", help="goes with --mean")
+    audit.add_argument("--bgr", action="store_true", help="the model takes blue first")
+    audit.add_argument("--size", metavar="N|HxW", help="the input's size, if the model leaves it open; default: 224")
+    audit.add_argument("--short-side", type=int, metavar="N", help="resize to this first; default: size × 256 / 224")
+    audit.add_argument("--labels", metavar="FILE", help="the classes' names, one on each line, or JSON")
+    audit.add_argument("--at-least", metavar="X", help="fail unless the consistency is at least this, as in 0.95")
+    audit.add_argument("-o", "--output", metavar="REPORT.html", help="also write a page with figures")
+    for each in (field, shift, tile, classify, audit):
         each.add_argument("--json", action="store_true", help="print JSON")
     for each in (serve, export, classify):
         each.add_argument(

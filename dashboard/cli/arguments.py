@@ -12,6 +12,14 @@ from data.readers.networks import Design, from_onnx, from_text
 from data.readers.tables import decode
 from data.samples.presets import find_preset
 
+MOST_CORES = 8
+"""Each holds a run of the model in memory."""
+
+
+def cores() -> int:
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
+    return min(len(allowed), MOST_CORES)
+
 
 def is_file(argument: str) -> bool:
     return os.path.exists(argument) and not os.path.isdir(argument)  # noqa: PTH110, PTH112 (pathlib raises on a long listing)

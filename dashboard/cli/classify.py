@@ -3,24 +3,44 @@ from collections import Counter
 
 from tqdm import tqdm
 
-from core.base import InputError
-from dashboard.cli.arguments import read_file
+from core.base import InputError, Pair
+from dashboard.cli.arguments import cores, read_file
 from dashboard.cli.output import print_json, print_table
 from data.readers.limits import MAX_PICTURE_BYTES
 from data.trained import resnet
-from data.trained.sweep import CREDITS, PAIRS, SHIFTS, SIDE, Photo, Sweep, bundled_photo, class_names
+from data.trained.sweep import (
+    CREDITS,
+    CROP,
+    CROPS,
+    PAIRS,
+    SHIFTS,
+    Sweep,
+    bundled_photo,
+    centre_of,
+    class_names,
+    least_short_side,
+    usual_short_side,
+)
 
 MAX_SHORT_SIDE = 2048
 
 
+def short_side_for(crop: Pair, given: int | None) -> int:
+    least, most = least_short_side(crop), max(MAX_SHORT_SIDE, usual_short_side(crop))
+    if given is not None and not least <= given <= most:
+        raise InputError(f"--short-side must be from {least}, which the crops need, to {most}.")
+    return given or usual_short_side(crop)
+
+
 def run(arguments: Namespace) -> None:
-    if not SIDE <= arguments.short_side <= MAX_SHORT_SIDE:
-        raise InputError(f"--short-side must be from {SIDE}, which the crops need, to {MAX_SHORT_SIDE}.")
+    short_side = short_side_for((CROP, CROP), arguments.short_side)
     if arguments.photo in CREDITS:
-        sweep = Sweep(bundled_photo(arguments.photo))
+        pixels = bundled_photo(arguments.photo).pixels
     else:
-        sweep = Sweep(Photo.read(read_file(arguments.photo, MAX_PICTURE_BYTES), arguments.short_side))
-    for _ in tqdm(sweep.run(resnet.load(), probes=False), "Crops", SHIFTS**2, leave=False, disable=None):
+        pixels = centre_of(read_file(arguments.photo, MAX_PICTURE_BYTES), (CROP, CROP), short_side)
+    network, sweep = resnet.load(workers=cores()), Sweep()
+    crops = sweep.run(network.model, network.head, network.model.scaled(pixels))
+    for _ in tqdm(crops, "Crops", len(CROPS), leave=False, disable=None):
         pass
     results, names = sweep.results(), class_names()
     top = results.top()

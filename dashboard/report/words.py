@@ -32,6 +32,10 @@ def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
+def class_name(names: Sequence[str], index: int) -> str:
+    return names[index] if 0 <= index < len(names) else f"class {index}"
+
+
 def extent(size: Pair) -> str:
     return f"{size[0]}×{size[1]}"
 

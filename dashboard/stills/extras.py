@@ -71,13 +71,14 @@ class TableView(View):
 class KernelView(View):
     shrinks = False
 
-    def __init__(self, kernels: Element) -> None:
+    def __init__(self, kernels: Element, channels: list[str]) -> None:
+        self._initials = [name[0] for name in channels] if len(channels) > 1 else []
         self._grids = [[plain(cell).strip() for cell in grid.children] for grid in classed(kernels, "grid")]
         self._side: int = round(len(self._grids[0]) ** 0.5)
         widest = max(width_of(text, 1.0) for grid in self._grids for text in grid)
         self._cell = min(max(18, 4 + TYPE * widest), 110 / self._side, 100 / (len(self._grids) * self._side) * 1.1)
         self._type = min(TYPE, 0.8 * self._cell / widest, 0.65 * self._cell)
-        self.width = max(self._cell * self._side, 32)
+        self.width = max(self._cell * self._side, 32) + (8 if self._initials else 0)
 
     def height(self, width: float) -> float:
         return CAPTION + len(self._grids) * (self._cell * self._side + 4)
@@ -88,6 +89,8 @@ class KernelView(View):
         for i, grid in enumerate(self._grids):
             top = y + CAPTION + i * (size + 4)
             canvas.draw(lines("Edge", [rim(cells), *lattice(cells)]), placing(cells, (x, top, x + size, top + size)))
+            if self._initials:
+                canvas.text(x + size + 3, top + size / 2, self._initials[i], SMALL_TYPE, "quiet")
             for (row, col), text in zip(np.ndindex(self._side, self._side), grid, strict=True):
                 canvas.text(
                     x + (col + 0.5) * self._cell, top + (row + 0.5) * self._cell, text, self._type, align="center"

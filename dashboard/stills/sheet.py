@@ -57,7 +57,10 @@ class Sheet:
         maps = [view.map for row in self.rows for view, _ in row if isinstance(view, MapView)]
         key = words.flowed([*words.key_entries(self._legends, marks), *words.scale_keys(maps)], width, 11)
         below = key[-1][2] + 1 if key else 0
-        lines = words.set_in_lines(words.sentences(self._tracing), width)
+        runs = words.sentences(self._tracing)
+        if settings := words.settings_line(self._subject.state, self._subject.figure):
+            runs.append((f"\n{settings}.", "quiet", False))
+        lines = words.set_in_lines(runs, width)
         return key + [(word, x, line + below) for word, x, line in lines]
 
     def _views(self, tree: Tree) -> Iterator[View]:
@@ -90,7 +93,8 @@ class Sheet:
         if has_class(element, "legend"):
             self._legends.append(element)
         elif has_class(element, "kernels"):
-            yield from [KernelView(element)] if panes is None or len(panes) > 1 else []
+            channels = [each.label for each in self._tracing.scene.maps.values() if each.node == 0]
+            yield from [KernelView(element, channels)] if panes is None or len(panes) > 1 else []
         elif has_class(element, "bars"):
             yield from [BarsView(element)] if panes is None else []
         elif photo := next((child for child in element.children if has_class(child, "photo")), None):

@@ -7,9 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from dashboard.frame.markup import Element, Lookup, Tree, plain
+from dashboard.frame.markup import Control, Element, Lookup, Tree, plain, walk
 from dashboard.frame.palette import MARKS
-from dashboard.frame.scene import Map
+from dashboard.frame.scene import Cell, Map
+from dashboard.lessons.lesson import Lesson
 from dashboard.plots.layers import image
 from dashboard.plots.lighting import Tracing
 from dashboard.plots.shapes import Line, areas, circle, lines, rim
@@ -19,6 +20,7 @@ from dashboard.stills.extras import shade_of
 from dashboard.stills.views import SMALL_TYPE
 
 LINE, SENTENCE_TYPE, SWATCH = 12.5, 8.5, 7.5
+MOST_TERMS = 27
 _UNIT = (0, 0, 1, 1)
 _MEANINGS = {
     "Unit": "traced", "Field": "what it reads", "Reach": "what it reaches", "Span": "span", "Winner": "winner",
@@ -96,18 +98,53 @@ def _draw_scale(ramp: Map, low: str, high: str, canvas: Canvas, x: float, y: flo
 
 
 def sentences(tracing: Tracing) -> list[tuple[str, str, bool]]:
-    """The result, and then the traced cell: runs of text, each with its colour and whether it is bold."""
+    """The traced cell, and then the result: runs of text, each with its colour and whether it is bold."""
     scene, cell = tracing.scene, tracing.cell
     shown = scene.maps[cell.pane] if cell else None
-    runs = list(_runs((shown and shown.summary) or scene.summary, tracing, False))
-    if verdict := scene.slots.get("verdict"):
-        runs.append((f" {plain(verdict)}", "ink", False))
+    runs = []
     if cell and shown and not shown.picks:
         value = None if shown.values is None else float(shown.values[cell.row, cell.col])
         sign = "+" if value and value > 0 and shown.scale.colours == "signed" else ""
-        reading = "" if value is None else f": {sign}{number(value, 12)}"
-        runs.append((f"\n{shown.label}, row {cell.row}, column {cell.col}{reading}.", "unit-ink", True))
+        reading = "" if value is None else f": {_working(tracing, cell)}{sign}{number(value, 12)}"
+        runs += [
+            (f"{shown.label}, row {cell.row}, column {cell.col}{reading}.", "unit-ink", True),
+            ("\n", "ink", False),
+        ]
+    runs += _runs((shown and shown.summary) or scene.summary, tracing, False)
+    if verdict := scene.slots.get("verdict"):
+        runs.append((f" {plain(verdict)}", "ink", False))
     return runs
+
+
+def _working(tracing: Tracing, cell: Cell) -> str:
+    """A unit's sum of products, where the figure shows a kernel and the sum is short."""
+    scene = tracing.scene
+    node = scene.graph.nodes[scene.maps[cell.pane].node] if scene.graph and "kernel" in scene.slots else None
+    if not (node and node.axes and node.operation and (weights := node.operation.weights) is not None):
+        return ""
+    rows, cols = (
+        taps.reads.reshape(-1, taps.count)[unit] for taps, unit in zip(node.axes, (cell.row, cell.col), strict=True)
+    )
+    channels = [each.values for each in scene.maps.values() if each.node == 0 and each.values is not None]
+    terms = [
+        "×".join(f"({number(n, 12)})" if n < 0 else number(n, 12) for n in (values[rows[i], cols[j]], kernel[i, j]))
+        for values, kernel in zip(channels, weights, strict=True)
+        for i, j in np.ndindex(kernel.shape)
+        if min(rows[i], cols[j]) >= 0
+    ]
+    return f"{' + '.join(terms)} = " if 0 < len(terms) <= MOST_TERMS else ""
+
+
+def settings_line(state: Lesson, figure: str) -> str:
+    """Those of the figure's main controls, and any other that is not as usual, unless it is text of the user's own."""
+    main = [each.name for each in walk(*state.figures[figure].controls) if isinstance(each, Control)]
+    unusual = [name for name, value in state.settings.items() if value != state.default.settings[name]]
+    found = []
+    for name in dict.fromkeys([*main, *unusual]):
+        setting = state.setting(name)
+        if label := dict(setting.options).get(state.settings[name]):
+            found.append(f"{setting.label}: {label}")
+    return "; ".join(found)
 
 
 def _runs(tree: Tree, tracing: Tracing, bold: bool) -> Iterator[tuple[str, str, bool]]:

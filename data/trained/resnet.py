@@ -9,22 +9,26 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Thread
 from time import monotonic
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from core.base import Floats, InputError
+from core.base import InputError
 from core.layers import Conv
 from core.network import Network
 from data.readers.listing import Listing
 from data.samples.presets import PRESETS
+from data.trained.answers import Head
+from data.trained.scaling import SCALINGS
+
+if TYPE_CHECKING:
+    from data.trained.model import Model
 
 REPOSITORY, REVISION, FILE = "timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf", "model.safetensors"
 SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 FOLDER_VARIABLE = "SHIFTLENS_WEIGHTS"
 STALL_SECONDS = 30
 """A download that gets nothing for this long has failed. Left alone, the client would retry for minutes."""
-_MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _ADVICE = f"Get {FILE} from huggingface.co/{REPOSITORY}, and name its folder in {FOLDER_VARIABLE} or with --weights."
 _UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.ENOTDIR)
 T = TypeVar("T")
@@ -33,21 +37,18 @@ T = TypeVar("T")
 @dataclass(frozen=True, eq=False)
 class ResNet:
     network: Network
-    head: Conv
-    """The last, linear layer: a 1×1 convolution of the pooled map."""
-
-    def logits(self, x: Floats) -> Floats:
-        return self.head(self.network(x)).ravel()
-
-
-def as_input(photo: Any) -> Floats:
-    """8-bit (row, column, RGB) as the network was trained to see it."""
-    return np.ascontiguousarray(((photo / 255 - _MEAN) / _DEVIATION).transpose(2, 0, 1), np.float32)
+    """For experiments that change its padding."""
+    model: "Model"
+    """The same layers, which onnxruntime runs several times as fast."""
+    head: Head
 
 
-def load(progress: Callable[[float], None] | None = None) -> ResNet:
+def load(progress: Callable[[float], None] | None = None, workers: int = 1) -> ResNet:
     """From the folder that the user named, or else from Hugging Face's cache, downloading on first use."""
     from safetensors.numpy import load as load_tensors
+
+    from data.trained.graphs import classifier_graph
+    from data.trained.model import Model
 
     if folder := os.environ.get(FOLDER_VARIABLE):
         content = _verified(Path(folder).expanduser() / FILE)
@@ -57,7 +58,10 @@ def load(progress: Callable[[float], None] | None = None) -> ResNet:
         raise InputError(
             f"The weights file is damaged, or is not the one that the lessons were checked with. {_ADVICE}"
         )
-    return _assemble(load_tensors(content))
+    network = _assemble(tensors := load_tensors(content))
+    graph = classifier_graph(network, PRESETS["resnet18"].size, tensors["fc.weight"], tensors["fc.bias"])
+    head = Head(graph.graph.output[0].name, len(tensors["fc.bias"]), 0, is_map=False, squashed=False)
+    return ResNet(network, Model(graph, SCALINGS["imagenet"], workers=workers), head)
 
 
 def in_background(function: Callable[[], T]) -> Future[T]:
@@ -117,7 +121,7 @@ def _download(progress: Callable[[float], None] | None, again: bool = False) -> 
         raise InputError(f"The ResNet-18 weights (47 MB) could not be downloaded. {_ADVICE}") from error
 
 
-def _assemble(tensors: dict[str, Any]) -> ResNet:
+def _assemble(tensors: dict[str, Any]) -> Network:
     preset = PRESETS["resnet18"]
     network, pairs = Listing(preset.listing).read(preset.size).network, _convolutions()
     nodes = list(network.nodes)
@@ -129,8 +133,7 @@ def _assemble(tensors: dict[str, Any]) -> ResNet:
             weights = tensors[f"{conv}.weight"] * scale[:, None, None, None]
             bias = tensors[f"{norm}.bias"] - tensors[f"{norm}.running_mean"] * scale
             nodes[i] = replace(node, layer=replace(node.layer, weights=weights, bias=bias))
-    head = Conv(weights=tensors["fc.weight"].reshape(1000, 512, 1, 1), bias=tensors["fc.bias"])
-    return ResNet(replace(network, nodes=tuple(nodes)), head)
+    return replace(network, nodes=tuple(nodes))
 
 
 def _convolutions() -> Iterator[tuple[str, str]]:

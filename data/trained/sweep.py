@@ -1,68 +1,76 @@
-"""What the classifier says of every crop of one photo, and where in it a shift is lost."""
+"""What a model says of every crop of one photo. The lesson, `classify` and `audit` all use this."""
 
-import json
-import zlib
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
+from itertools import combinations, pairwise
+from math import ceil
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from core.axes import Window
-from core.base import Floats, Pair
+from core.base import Floats, Ints, Pair
 from core.cached import cached_property
-from core.geometry import lay_out
-from core.network import Network
-from core.shift import compare
-from data.trained.resnet import SHA256, ResNet, as_input
+from data.trained.answers import Head, Likeliest
+
+if TYPE_CHECKING:
+    from data.trained.model import Model
 
 FOLDER = Path(__file__).parents[1] / "samples" / "photos"
 CROP, SHIFTS = 224, 8
 SIDE = CROP + SHIFTS - 1
-PAIRS = 2 * SHIFTS * (SHIFTS - 1)
+CROPS: list[Pair] = [(down, right) for down in range(SHIFTS) for right in range(SHIFTS)]
+NEIGHBOURS = [(a, b) for a, b in combinations(CROPS, 2) if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
+PAIRS = len(NEIGHBOURS)
 FLIPPING_CROP = (1, 6)
 """On the rocket, the crop to the right of this one gets another answer."""
 CREDITS = {
     "rocket": "Photo: SpaceX, public domain.",
     "cat": "Photo: Stefan van der Walt, CC0.",
 }
-STAGES = {
-    "Stem": "relu1",
-    "Max pool": "maxpool1",
-    "Stage 1": "relu5",
-    "Stage 2": "relu9",
-    "Stage 3": "relu13",
-    "Stage 4": "relu17",
-}
-PROBES = {"stride, 1 px": (1, True), "stride, 4 px": (4, True), "border, 32 px": (32, False)}
-"""A shift, and whether picture and padding wrap. Wrapping leaves no border; 32 px leaves no stride effect."""
-_CACHE_VERSION = 1
-Likeliest = tuple[tuple[int, float], ...]
-"""The five likeliest classes, with their probabilities."""
+
+
+def least_short_side(crop: Pair) -> int:
+    return max(crop) + SHIFTS - 1
+
+
+def usual_short_side(crop: Pair) -> int:
+    return max(round(max(crop) * 256 / 224), least_short_side(crop))
+
+
+def centre_of(content: bytes, crop: Pair, short_side: int) -> Any:
+    """The 8-bit (row, column, RGB) pixels that a picture's crops cover."""
+    from data.readers.photos import read_colour
+
+    square = read_colour(content, short_side, least_short_side(crop))
+    top, left = ((max(crop) - side) // 2 for side in crop)
+    return square[top : top + crop[0] + SHIFTS - 1, left : left + crop[1] + SHIFTS - 1]
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
     png: bytes
-    """SIDE × SIDE."""
+    """Just what the crops cover."""
     bundled: str | None = None
+    crop: Pair = (CROP, CROP)
 
     @classmethod
     def read(cls, content: bytes, short_side: int = 256) -> Self:
         """The centre of a user's picture."""
-        from data.readers.photos import as_png, read_colour
+        return cls.of(centre_of(content, (CROP, CROP), short_side))
 
-        return cls(as_png(read_colour(content, short_side, SIDE)))
+    @classmethod
+    def of(cls, pixels: Any) -> Self:
+        from data.readers.photos import as_png
+
+        return cls(as_png(pixels), crop=(pixels.shape[0] - SHIFTS + 1, pixels.shape[1] - SHIFTS + 1))
 
     @cached_property
     def pixels(self) -> Any:
-        """8-bit (SIDE, SIDE, RGB)."""
-        from data.readers.photos import read_colour
-
-        return read_colour(self.png, SIDE, SIDE)
+        """Of a square one. The browser keeps the PNG, so it is read as carefully as any other."""
+        return centre_of(self.png, self.crop, least_short_side(self.crop))
 
 
 @cache
@@ -71,16 +79,20 @@ def bundled_photo(name: str) -> Photo:
 
 
 @cache
-def class_names() -> list[str]:
-    return Path(__file__).with_name("classes.txt").read_text("utf-8").splitlines()
+def class_names() -> tuple[str, ...]:
+    return tuple(Path(__file__).with_name("classes.txt").read_text("utf-8").splitlines())
+
+
+def crop_of(x: Floats, place: Pair) -> Floats:
+    down, right = place
+    return x[:, down : down + x.shape[1] - SHIFTS + 1, right : right + x.shape[2] - SHIFTS + 1]
 
 
 @dataclass(frozen=True)
 class Results:
-    """A sweep at one moment."""
+    """A classifier's sweep at one moment."""
 
     best: tuple[tuple[Pair, Likeliest], ...]
-    losses: tuple[tuple[str, tuple[float, ...]], ...]
 
     def top(self) -> Any:
         """The winning class of each crop, −1 where it is not known yet."""
@@ -92,73 +104,82 @@ class Results:
     def flips(self) -> int:
         """Neighbouring crops whose answers are known and differ."""
         top = self.top()
-        return sum(
-            int(((a != b) & (a >= 0) & (b >= 0)).sum()) for a, b in ((top[1:], top[:-1]), (top[:, 1:], top[:, :-1]))
-        )
+        return int(sum(min(top[a], top[b]) >= 0 and top[a] != top[b] for a, b in NEIGHBOURS))
+
+    @property
+    def consistency(self) -> float:
+        """The share of all pairs of crops that get the same answer."""
+        return float(_agreement(self.top().reshape(-1, 1, 1)).item())
+
+    @property
+    def worst(self) -> tuple[Pair, Pair]:
+        """Of the neighbours whose answers differ, or else of all, those whose leading chances move most."""
+        best = dict(self.best)
+
+        def gap(pair: tuple[Pair, Pair]) -> tuple[bool, float]:
+            ours, theirs = (dict(best[crop]) for crop in pair)
+            leaders = {best[crop][0][0] for crop in pair}
+            return len(leaders) > 1, sum(abs(ours.get(each, 0) - theirs.get(each, 0)) for each in leaders)
+
+        return max(NEIGHBOURS, key=gap)
+
+
+@dataclass(frozen=True, eq=False)
+class Segmented:
+    """A segmentation model's sweep, with its maps moved back onto the pixels that every crop covers."""
+
+    agreement: Floats
+    """For each pixel, the share of all pairs of crops that give it the same class."""
+    worst: tuple[Pair, Pair]
+    """The neighbours that agree on the fewest pixels."""
+    worst_share: float
+
+    @classmethod
+    def of(cls, maps: dict[Pair, Ints], jump: tuple[Fraction, Fraction]) -> Self:
+        """Each cell of a map stands for the `jump` pixels under it."""
+        sides = zip(maps[CROPS[0]].shape, jump, strict=True)
+        rows, cols = (np.arange(ceil(n * step)) * step.denominator // step.numerator for n, step in sides)
+        last = SHIFTS - 1
+        moved = {
+            (down, right): each[rows[last - down : len(rows) - down]][:, cols[last - right : len(cols) - right]]
+            for (down, right), each in maps.items()
+        }
+        shares = {(a, b): float((moved[a] == moved[b]).mean()) for a, b in NEIGHBOURS}
+        worst = min(shares, key=shares.__getitem__)
+        return cls(_agreement(np.stack(list(moved.values()))), worst, shares[worst])
+
+    @property
+    def consistency(self) -> float:
+        return float(self.agreement.mean())
+
+
+def _agreement(classes: Ints) -> Floats:
+    """Of the pairs along the first axis, the share that are equal."""
+    ordered = np.sort(classes, axis=0)
+    run, equal = np.zeros(ordered.shape[1:], np.int32), np.zeros(ordered.shape[1:])
+    for earlier, later in pairwise(ordered):
+        run = np.where(earlier == later, run + 1, 0)  # how many earlier ones this one equals
+        equal += run
+    return equal / (len(classes) * (len(classes) - 1) / 2)
 
 
 class Sweep:
-    """Results gather here as they are worked out. Only a bundled photo's are kept on disk."""
+    """Answers gather here as they are worked out."""
 
-    def __init__(self, photo: Photo) -> None:
-        self.photo = photo
+    def __init__(self) -> None:
         self.best: dict[Pair, Likeliest] = {}
-        """By (down, right)."""
-        self.losses: dict[str, tuple[float, ...]] = {}
-        """By probe: each stage's distance from exact equivariance."""
-
-    @property
-    def done(self) -> bool:
-        return len(self.best) == SHIFTS**2 and len(self.losses) == len(PROBES)
+        """By (down, right), and likewise the next."""
+        self.class_maps: dict[Pair, Ints] = {}
 
     def results(self) -> Results:
-        return Results(tuple(self.best.copy().items()), tuple(self.losses.copy().items()))
+        return Results(tuple(self.best.copy().items()))
 
-    def run(self, resnet: ResNet, probes: bool = True) -> Iterator[None]:
-        """Work out what is missing, pausing after each crop."""
-        self._recall()
-        x, fresh = as_input(self.photo.pixels), not self.done
-        for down, right in sorted(
-            np.ndindex(SHIFTS, SHIFTS), key=lambda crop: crop[0] != FLIPPING_CROP[0] or crop[1] < FLIPPING_CROP[1]
-        ):
-            if (down, right) not in self.best:
-                self.best[down, right] = _likeliest(resnet.logits(x[:, down : down + CROP, right : right + CROP]))
-                yield
-        for name, (pixels, wraps) in PROBES.items():
-            if probes and name not in self.losses:
-                self.losses[name] = _losses(resnet.network, x[:, :CROP, :CROP], pixels, wraps)
-                yield
-        if fresh and self.done and self.photo.bundled:
-            with suppress(OSError):  # a read-only cache costs only time
-                self._path().write_text(json.dumps([list(self.best.items()), self.losses]))
-
-    def _recall(self) -> None:
-        if self.photo.bundled and not self.done:
-            with suppress(OSError, ValueError):
-                best, losses = json.loads(self._path().read_bytes())
-                self.best = {(down, right): tuple(map(tuple, classes)) for (down, right), classes in best}
-                self.losses = {probe: tuple(values) for probe, values in losses.items()}
-
-    def _path(self) -> Path:
-        from huggingface_hub import cached_assets_path
-
-        name = f"{_CACHE_VERSION}-{SHA256[:8]}-{zlib.crc32(self.photo.pixels.tobytes()):x}.json"
-        return cached_assets_path("shiftlens", subfolder="sweeps") / name
-
-
-def _likeliest(logits: Floats) -> Likeliest:
-    odds = np.exp(logits - logits.max())
-    return tuple((int(i), float(odds[i] / odds.sum())) for i in np.argsort(-logits)[:5])
-
-
-def _losses(network: Network, crop: Floats, pixels: int, wraps: bool) -> tuple[float, ...]:
-    if wraps:
-        nodes = []
-        for node in network.nodes:
-            rows, cols = (
-                replace(axis, border="circular") if isinstance(axis, Window) else axis for axis in node.layer.axes
-            )
-            nodes.append(replace(node, layer=replace(node.layer, rows=rows, cols=cols)))
-        network = replace(network, nodes=tuple(nodes))
-    comparisons = compare(network, lay_out(network, (CROP, CROP)), crop, (0, pixels), "wrap" if wraps else "edge", 1e-5)
-    return tuple(comparison.error for comparison in comparisons if comparison.stage.node.name in STAGES.values())
+    def run(self, model: "Model", head: Head, x: Floats) -> Iterator[None]:
+        """Work out what is missing, pausing after each crop. The pair that the lesson opens on comes first."""
+        found: dict[Pair, Any] = self.class_maps if head.is_map else self.best
+        read = head.class_map if head.is_map else head.likeliest
+        order = sorted(CROPS, key=lambda crop: crop[0] != FLIPPING_CROP[0] or crop[1] < FLIPPING_CROP[1])
+        missing = (crop for crop in order if crop not in found)
+        for crop, answer in model.each(lambda crop: (crop, read(model.outputs(crop_of(x, crop)))), missing):
+            found[crop] = answer
+            yield

@@ -16,7 +16,8 @@ from core.base import InputError
 from dashboard.lessons.classifier import Classifier, classification
 from dashboard.lessons.lesson import Progress, Unavailable
 from data.trained import resnet
-from data.trained.sweep import FOLDER, Photo, Sweep, bundled_photo
+from data.trained.study import Study
+from data.trained.sweep import FOLDER, Photo, bundled_photo, crop_of
 from tests.server import ROOT
 
 TORCH = json.loads((ROOT / "tests/fixtures/resnet18.json").read_text())
@@ -27,9 +28,12 @@ def network():
     return resnet.load()
 
 
+def logits_of(network):
+    return network.model.outputs(crop_of(network.model.scaled(bundled_photo("rocket").pixels), (1, 6)))["logits"]
+
+
 def test_logits_match_pytorch(network):
-    crop = resnet.as_input(bundled_photo("rocket").pixels)[:, 1:225, 6:230]
-    np.testing.assert_allclose(network.logits(crop), TORCH["logits_1_6"], atol=1e-4, rtol=0)
+    np.testing.assert_allclose(logits_of(network), TORCH["logits_1_6"], atol=1e-4, rtol=0)
 
 
 def test_the_rocket_flips_where_pytorch_does(command):
@@ -44,16 +48,16 @@ def test_the_cat_never_flips(command):
 
 def test_a_shift_is_lost_at_the_first_stride_that_it_does_not_survive():
     (state := Classifier()).finished_frame()
-    losses = state.work().sweep.losses
+    losses = state.work().study.losses
     assert [loss > 0 for loss in losses["stride, 4 px"]] == [False] * 3 + [True] * 3
     assert min(losses["stride, 1 px"] + losses["border, 32 px"]) > 0
 
 
 def test_a_bundled_sweep_is_kept_on_disk(network):
     Classifier().finished_frame()
-    again = Sweep(bundled_photo("rocket"))
+    again = Study(bundled_photo("rocket"))
     assert list(again.run(network)) == []
-    assert again.results().top().tolist() == TORCH["top"]
+    assert again.sweep.results().top().tolist() == TORCH["top"]
 
 
 def test_a_fifth_photo_is_told_its_place_and_starts_by_itself():
@@ -118,8 +122,7 @@ def test_spoilt_weights_in_the_cache_are_fetched_again(spoilt, monkeypatch):
     monkeypatch.setattr(
         huggingface_hub, "hf_hub_download", lambda *_, force_download, **__: good if force_download else cached
     )
-    crop = resnet.as_input(bundled_photo("rocket").pixels)[:, 1:225, 6:230]
-    np.testing.assert_allclose(resnet.load().logits(crop), TORCH["logits_1_6"], atol=1e-4, rtol=0)
+    np.testing.assert_allclose(logits_of(resnet.load()), TORCH["logits_1_6"], atol=1e-4, rtol=0)
 
 
 def test_a_cache_that_cannot_be_written_is_not_called_a_failed_download(monkeypatch):

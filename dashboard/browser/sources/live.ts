@@ -129,7 +129,7 @@ export class LiveSource implements Source {
 
   offers(changes: Settings): boolean {
     const [only, ...others] = Object.entries(changes)
-    if (!only || others.length) return true
+    if (!only || others.length || only[1] === "own") return true
     const options = this.screen.frame.value?.controls.of[only[0]]?.options ?? []
     return !options.length || options.some(([value]) => value === only[1])
   }

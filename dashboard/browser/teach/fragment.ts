@@ -26,6 +26,7 @@ function take(figure: Figure, fragment: string): void {
     film.stop()
     lesson.setThen({ ...opening, ...changes }, () => {
       work.note({ stepPin: undefined })
+      if (reset !== undefined) figure.pin(null)
       if (view.unit) lesson.pinFromLink(figure, view)
       if (play) film.start(play)
     })

@@ -63,6 +63,12 @@ function entriesOf(lesson: Lesson, name: string, { options }: Setting): Entry[] 
     .filter(([value]) => value === lesson.settings.value[name] || source.offers({ [name]: value }))
     .map(([value, label]) => ({ value, label }))
   if (!lesson.live) return entries
+  // On a site, the frame may be a stored one that knows nothing of the visitor's files.
+  const { pictures, model } = work.things.value
+  const file =
+    name === "image" && pictures?.length ? "Your picture" : name === "network" && model && `Your model: ${model.name}`
+  if (file && !lesson.live.connected && !entries.some(({ value }) => value === "own"))
+    entries.push({ value: "own", label: file })
   const text = work.texts.value[name]
   if (text && !entries.some(({ value }) => value === text.value)) entries.push({ ...text })
   for (const entry of name === "network" ? entries : []) {

@@ -36,7 +36,7 @@ export function Pictures({ figure, theme, before }: { figure: Figure; theme: str
   const [panes, setPanes] = useState(figure.isTrimmed ? offered : undefined)
   const { live } = lesson
   if (lesson.app.setup.stored) {
-    return <p class="fine">Pictures and films need a shiftlens server, or: shiftlens export 'LINK' -o figure.svg</p>
+    return <p class="fine">Pictures and films are made by a shiftlens server, or by the command shiftlens export.</p>
   }
   if (!live || live.lost.value) return null
   const shown = panes ?? offered.filter((pane) => !figure.folded.includes(pane))

@@ -60,7 +60,7 @@ export function FigureView({ figure, alone }: { figure: Figure; alone: boolean }
             More
           </button>
         )}
-        {figure.controls?.length !== 0 && <Reset lesson={lesson} />}
+        {controls.length > 0 && <Reset lesson={lesson} />}
       </div>
       <Unfolded.Provider value={figure.isTrimmed}>{body}</Unfolded.Provider>
       <div class="drawer" hidden={!unfolded || measured}>

@@ -10,7 +10,7 @@ export function Elsewhere({ lesson, doing }: { lesson: Lesson; doing: string }) 
     ? "needs a shiftlens server."
     : app.setup.engine
       ? "needs Python, which runs in this page only from a web host, and outside a sandbox."
-      : "is not possible in a single file. It is on a shiftlens site or server."
+      : "needs a shiftlens site or server. This is a single file."
   return <p class="fine elsewhere">{`${doing} ${where}`}</p>
 }
 

@@ -17,6 +17,7 @@ export function canPaint({ lesson, scene }: Figure): boolean {
 }
 
 export function paint(lesson: Lesson, grid: Shape, cells: number[], fresh: boolean): void {
+  if (lesson.work.uploads.value.some(({ kind }) => kind === "picture")) return // it would land on the one before
   const stroke = { grid, cells, shade: lesson.brush.value ?? 0 }
   lesson.set(
     { image: "own" },
@@ -27,7 +28,7 @@ export function paint(lesson: Lesson, grid: Shape, cells: number[], fresh: boole
 export function OwnPicture({ figure }: { figure: Figure }) {
   const { lesson } = figure
   const { work } = lesson
-  if (!lesson.live) return <Elsewhere lesson={lesson} doing="Using your own picture, or the other settings," />
+  if (!lesson.live) return <Elsewhere lesson={lesson} doing="Bringing a new picture" />
   const numbers = work.drafts.value.table ?? ""
   const canUndo = lesson.settings.value.image === "own" && Boolean(work.wanted.value.pictures?.at(-1)?.strokes.length)
   const undo = () => {

@@ -39,6 +39,7 @@ export function QuestionCard({ figure, place }: { figure: Figure; place: number 
   return (
     <div class={open ? "question open" : "question"} ref={card} data-question>
       <p dir="auto">{drawn(question.prompt, figure)}</p>
+      {app.printing.value && <div>{drawn(question.blank, figure)}</div>}
       <div role="status" lang="en" dir="ltr">
         {attempt.checked && <Verdict question={question} attempt={attempt} />}
       </div>

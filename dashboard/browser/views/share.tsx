@@ -47,7 +47,8 @@ function Sharing({ app, placement, heights, open, close }: Props) {
   const trims = Object.entries(app.view).filter(([name]) => figure === app.main && ["controls", "panes"].includes(name))
   const addressFor = (view: Settings) =>
     addressWith(app.queryFor({ ...view, figure: placement.id, ...Object.fromEntries(trims), theme }, figure))
-  const [src, name] = [addressFor({ embed: "1" }), `${app.page.name}-${placement.id}`]
+  const src = addressFor({ embed: "1" })
+  const name = `${app.page.name}-${tagOf(src)}`
   return (
     <div>
       <h2>Share this state</h2>
@@ -64,7 +65,13 @@ function Sharing({ app, placement, heights, open, close }: Props) {
           <Labelled label="Figure">
             <div class="segments">
               {app.placements.map((each) => (
-                <button type="button" key={each.id} aria-pressed={each === placement} onClick={() => open(each)}>
+                <button
+                  type="button"
+                  key={each.id}
+                  title={app.figureAt(each).data.title}
+                  aria-pressed={each === placement}
+                  onClick={() => open(each)}
+                >
                   {each.id}
                 </button>
               ))}
@@ -99,6 +106,11 @@ function frameFor(src: string, title: string, name: string, { tallest, fitting }
   frame.setAttribute("style", `border:0;height:${fitting}`)
   frame.toggleAttribute("data-shiftlens")
   return `<div style="container-type:inline-size;width:100%">${frame.outerHTML}</div>`
+}
+
+/** Short, and different for frames that differ, since a link goes to the first frame of its name. */
+function tagOf(text: string): string {
+  return [...text].reduce((hash, letter) => (hash * 131 + letter.charCodeAt(0)) % 1_679_609, 0).toString(36)
 }
 
 function linkTo(src: string, target: string): string {

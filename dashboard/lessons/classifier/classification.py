@@ -8,7 +8,8 @@ from core.base import InputError
 from dashboard.lessons.lesson import Progress, Unavailable
 from dashboard.lessons.queue import Queue
 from data.trained import resnet
-from data.trained.sweep import Photo, Sweep, bundled_photo
+from data.trained.study import Study
+from data.trained.sweep import Photo, bundled_photo
 
 SWEEPS = Queue(4)
 """Visitors' photos that one process classifies at a time."""
@@ -33,22 +34,22 @@ _weights = _Weights()
 
 class Classification:
     def __init__(self, photo: Photo) -> None:
-        self.sweep = Sweep(photo)
+        self.study = Study(photo)
         self.delay: str | None = None
         """What it is waiting for."""
 
     def steps(self) -> Iterator[Progress]:
-        if self.sweep.done:
+        if self.study.done:
             return
         network = yield from self._network()
         # However many visitors watch a bundled photo, its sweep is done only once, so it takes no place.
-        with SWEEPS.ticket(0 if self.sweep.photo.bundled else 1) as ticket:
+        with SWEEPS.ticket(0 if self.study.photo.bundled else 1) as ticket:
             while place := ticket.place():
                 self.delay = f"Other photos are being classified. Yours is number {place} in the queue."
                 yield Progress.WAITING
             self.delay = None
-            for step, _ in enumerate(self.sweep.run(network)):
-                yield Progress.NEWS if step % 2 else Progress.QUIET
+            for step, is_news in enumerate(self.study.run(network)):
+                yield Progress.NEWS if is_news and (step % 2 or self.study.losses) else Progress.QUIET
         yield Progress.NEWS
 
     def _network(self) -> Generator[Progress, None, resnet.ResNet]:

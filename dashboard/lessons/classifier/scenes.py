@@ -10,41 +10,30 @@ from dashboard.frame.markup import Block, Slot, Tree, bar, el, strong
 from dashboard.frame.palette import SCALES
 from dashboard.frame.scene import Chart, Map, Notes, Picks, Scale, Scene
 from dashboard.lessons.charts import levels_between
-from data.trained.sweep import (
-    CREDITS,
-    CROP,
-    PAIRS,
-    PROBES,
-    SHIFTS,
-    SIDE,
-    STAGES,
-    Likeliest,
-    Photo,
-    Results,
-    class_names,
-)
+from dashboard.report.words import class_name
+from data.trained.answers import Likeliest
+from data.trained.study import PROBES, STAGES
+from data.trained.sweep import CROPS, PAIRS, SHIFTS, Photo, Results
 
 Answers = dict[Pair, Likeliest]
-_CROPS: list[Pair] = [(down, right) for down in range(SHIFTS) for right in range(SHIFTS)]
+Names = tuple[str, ...]
 _LETTERS = ascii_letters.swapcase() + digits + "+*"
 *_CLASS_SHADES, _PENDING = range(len(SCALES["classes"]))
 
 
-def photo_blocks(photo: Photo) -> tuple[Block, Block]:
-    """The picture, and a card of it for each crop."""
-    credit = CREDITS.get(photo.bundled or "", "Your photo is kept only in this browser.")
-    picture = el("img", src=f"data:image/png;base64,{b64encode(photo.png).decode()}", alt="")
-    return Block([picture]), Block([_whole_photo(crop, credit) for crop in _CROPS])
-
-
-def answers_scene(results: Results, delay: str | None) -> Scene:
+def crops_scene(photo: Photo, results: Results, delay: str | None, names: Names, credit: str) -> Scene:
     """`delay` says what the sweep is waiting for."""
-    names, best = class_names(), dict(results.best)
+    best = dict(results.best)
     ranks = {winner: rank for rank, winner in enumerate(dict.fromkeys(classes[0][0] for classes in best.values()))}
-    winners = [best[crop][0] if crop in best else None for crop in _CROPS]
+    winners = [best[crop][0] if crop in best else None for crop in CROPS]
     shades = [_PENDING if won is None else _shade(ranks[won[0]]) for won in winners]
-    key = [el("span", el("i", style=_colour(rank)), f"{_LETTERS[rank]}: {names[i]}") for i, rank in ranks.items()]
-    notes = [f"It says {names[won[0]]}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners]
+    key = [
+        el("span", el("i", style=_colour(rank)), f"{_LETTERS[rank]}: {class_name(names, i)}")
+        for i, rank in ranks.items()
+    ]
+    notes = [
+        f"It says {class_name(names, won[0])}, at {won[1]:.2f}." if won else "Not classified yet." for won in winners
+    ]
     answers = Map(
         "Answer by shift",
         np.reshape(shades, (SHIFTS, SHIFTS)) + 0.5,
@@ -54,16 +43,21 @@ def answers_scene(results: Results, delay: str | None) -> Scene:
         notes=Notes.each(notes),
     )
     cards = {
-        "crop": Block([_crop(crop, "This crop", best, ranks) for crop in _CROPS]),
-        "neighbour": Block([_crop(*_neighbour(crop, best), best, ranks) for crop in _CROPS]),
-    }
-    slots: dict[str, Tree] = {"key": el("p.legend.classes", *key)}
+        "photo": Block([_whole_photo(photo, crop, credit) for crop in CROPS]),
+        "crop": Block([_crop(photo, crop, "This crop", _bars(best.get(crop, ()), names, ranks)) for crop in CROPS]),
+        "neighbour": Block([
+            _crop(photo, other, title, _bars(best.get(other, ()), names, ranks))
+            for other, title in (_neighbour(crop, best) for crop in CROPS)
+        ]),
+    }  # fmt: skip
+    picture = el("img", src=f"data:image/png;base64,{b64encode(photo.png).decode()}", alt="")
+    slots: dict[str, Tree] = {"key": el("p.legend.classes", *key), "picture": Block([picture])}
     return Scene(
         delay or _summary(results, len(ranks)),
         {"answers": answers},
         slots=slots,
         cards=cards,
-        facts={"crops": len(_CROPS)},
+        facts={"crops": len(CROPS)},
     )
 
 
@@ -89,8 +83,8 @@ def _colour(rank: int | None) -> str:
 
 def _summary(results: Results, answers: int) -> Tree:
     crops = len(results.best)
-    if crops < len(_CROPS):
-        return f"Classified {crops} of {len(_CROPS)} crops so far."
+    if crops < len(CROPS):
+        return f"Classified {crops} of {len(CROPS)} crops so far."
     spread = (
         f"The {crops} crops get {answers} different answers." if answers > 1 else "Every crop gets the same answer."
     )
@@ -103,31 +97,29 @@ def _neighbour(crop: Pair, best: Answers) -> tuple[Pair, str]:
     """A crop one pixel away: one with another answer, if there is one."""
     down, right = crop
     near = {(down, right + 1): "right", (down, right - 1): "left", (down + 1, right): "down", (down - 1, right): "up"}
-    inside = [other for other in near if other in _CROPS]
+    inside = [other for other in near if other in CROPS]
     rivals = [other for other in inside if other in best and crop in best and best[other][0][0] != best[crop][0][0]]
     chosen = (rivals or inside)[0]
     return chosen, f"One pixel {near[chosen]}"
 
 
-def _whole_photo(crop: Pair, credit: str) -> Tree:
-    outline = el("i", style=f"top:{crop[0] / SIDE:.3%};left:{crop[1] / SIDE:.3%};width:{CROP / SIDE:.3%}")
-    return el(
-        "div",
-        el("p.caption", "The photo and its crop"),
-        el("div.photo", Slot("picture"), outline),
-        el("p.fine", credit),
-    )
+def _whole_photo(photo: Photo, crop: Pair, credit: str) -> Tree:
+    rows, cols = (side + SHIFTS - 1 for side in photo.crop)
+    place = f"top:{crop[0] / rows:.3%};left:{crop[1] / cols:.3%};width:{photo.crop[1] / cols:.3%}"
+    outline = el("i", style=f"{place};height:{photo.crop[0] / rows:.3%}")
+    picture = el("div.photo", Slot("picture"), outline, style=f"aspect-ratio:{cols}/{rows}")
+    return el("div", el("p.caption", "The photo and its crop"), picture, el("p.fine", credit))
 
 
-def _crop(crop: Pair, title: str, best: Answers, ranks: dict[int, int]) -> Tree:
-    place = f"top:{-crop[0] / CROP:.3%};left:{-crop[1] / CROP:.3%};width:{SIDE / CROP:.3%}"
-    bars = [
-        bar(class_names()[i], f"{chance:.2f}", 0, chance, best=not rank, style=_colour(ranks.get(i)))
-        for rank, (i, chance) in enumerate(best.get(crop, ()))
+def _bars(likeliest: Likeliest, names: Names, ranks: dict[int, int]) -> list[Tree]:
+    return [
+        bar(class_name(names, i), f"{chance:.2f}", 0, chance, best=not rank, style=_colour(ranks.get(i)))
+        for rank, (i, chance) in enumerate(likeliest)
     ]
-    return el(
-        "div",
-        el("p.caption", title),
-        el("div.photo", el("div", Slot("picture"), style=place)),
-        el("div.bars.classes", *bars),
-    )
+
+
+def _crop(photo: Photo, crop: Pair, title: str, bars: list[Tree]) -> Tree:
+    rows, cols = photo.crop
+    place = f"top:{-crop[0] / rows:.3%};left:{-crop[1] / cols:.3%};width:{(cols + SHIFTS - 1) / cols:.3%}"
+    picture = el("div.photo", el("div", Slot("picture"), style=place), style=f"aspect-ratio:{cols}/{rows}")
+    return el("div", el("p.caption", title), picture, el("div.bars.classes", *bars))

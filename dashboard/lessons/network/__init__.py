@@ -30,7 +30,7 @@ from dashboard.lessons.network.heat import Changes, heat_map, heat_scene
 from dashboard.lessons.network.maps import graph_of, layers_around, maps_scene
 from dashboard.lessons.network.menus import layer_options, network_setting, size_setting
 from dashboard.lessons.network.study import Geometry, Study, design_of, geometry_of, response_to, study_of
-from dashboard.lessons.network.table import fixed_columns, table_scene, table_summary
+from dashboard.lessons.network.table import fixed_columns, table_scene, table_summary, tiler_of
 from dashboard.lessons.pictures import IMAGE_CONTROL, NEAR, OWN_KERNEL, SHIFT_PANES, PictureLesson, grey, kernel_setting
 from dashboard.state import OWN, KernelState, ShiftState, adapted
 from dashboard.state.image import Source
@@ -135,9 +135,8 @@ class NetworkLesson(NetworkState, KernelState, ShiftState, PictureLesson):
             return heat_scene(study, *recall(heat_map, study, self.work().all()), by)
         response = recall(response_to, study, picture, by, self.fill)
         if figure == "table":
-            return recall(
-                table_scene, recall(table_summary, geometry, chosen), recall(fixed_columns, geometry), response
-            )
+            summary = recall(table_summary, geometry, chosen, recall(tiler_of, geometry))
+            return recall(table_scene, summary, recall(fixed_columns, geometry), response)
         layers = recall(layers_around, geometry, chosen)
         return recall(maps_scene, study, recall(graph_of, study), layers, response, grey(picture))
 

@@ -1,5 +1,8 @@
 """The network lesson's table of layers."""
 
+from contextlib import suppress
+
+from core.budget import SECOND, Budget, OverBudget
 from dashboard.frame.markup import Block, Choice, Table, Tree
 from dashboard.frame.scene import Scene
 from dashboard.lessons.network.study import Geometry, Response
@@ -14,6 +17,7 @@ from dashboard.report.layers import (
     shift_cells,
     title,
 )
+from dashboard.report.tiling import Tiler
 from dashboard.report.words import direction
 
 
@@ -28,12 +32,26 @@ def fixed_columns(geometry: Geometry) -> tuple[Block, ...]:
     return tuple(map(Block, zip(*rows, strict=True)))
 
 
-def table_summary(geometry: Geometry, chosen: int) -> str:
+def tiler_of(geometry: Geometry) -> Tiler | None:
+    with suppress(OverBudget):
+        return Tiler.of(geometry.survey, Budget(SECOND))
+    return None
+
+
+def tiling_sentence(tiler: Tiler | None, layer: str) -> str:
+    with suppress(OverBudget):
+        if tiler and (chosen := tiler.survey.network.find(layer)):
+            return tiler.up_to([chosen], Budget(SECOND)).sentence()
+    return "To find how this network can be tiled, use the command `shiftlens tile`."
+
+
+def table_summary(geometry: Geometry, chosen: int, tiler: Tiler | None) -> str:
     network = geometry.network
     sentences = (
         recurrence(geometry.stages, chosen, network.line_shaped),
         locality(network, geometry.local, chosen),
         parameter_total(network),
+        tiling_sentence(tiler, network.nodes[chosen].name),
     )
     return " ".join(filter(None, sentences))
 

@@ -3,13 +3,14 @@
 from math import prod
 
 from core.base import InputError
+from core.network import Network
 from core.smallest import Fit
 from data.readers.onnx.builder import GraphBuilder
 from data.readers.onnx.graph import Graph, Op, Output, title
 from data.readers.onnx.names import owner, tidy, under_owners_names
 from data.readers.onnx.operators import apply
 from data.readers.onnx.tensors import EndToEnd
-from data.readers.tracing.reading import Reading
+from data.readers.tracing.reading import Held, Reading
 from data.readers.tracing.tensor import Refusal, Tensor
 
 STEPS_PER_OPERATOR = 200_000
@@ -34,8 +35,21 @@ class Walk:
         named = [(tidy(output.name) if output.name in self.tensors else None, maps) for output, maps in ends if maps]
         if not named:
             raise InputError("The model's output does not depend on its first input.")
-        network = under_owners_names(self.net.network(named))
-        return Reading(network, stopped=self.stopped, fit=Fit.MISFIT if self.stopped else Fit.FITS)
+        network, fit = self.net.network(named), Fit.MISFIT if self.stopped else Fit.FITS
+        return Reading(under_owners_names(network), stopped=self.stopped, fit=fit, tensors=self._held(network))
+
+    def _held(self, network: Network) -> dict[int, Held]:
+        """Each node's first tensor, unless its cells are repeated there or merged with something else."""
+        index, found = {node.name: i for i, node in enumerate(network.nodes)}, {}
+        for name, x in self.tensors.items():
+            if x.node is not None and (i := index.get(self.net.nodes[x.node].name)) is not None and i not in found:
+                sides = zip(x.places, self.net.size(x), strict=True)
+                if all(n == 1 or (place and x.shape[place.axis] == n) for place, n in sides) and x.copies == 1:
+                    found[i] = Held(
+                        name,
+                        [place.axis for place, n in zip(x.places, self.net.size(x), strict=True) if place and n > 1],
+                    )
+        return dict(sorted(found.items()))
 
     def _follow(self, output: Output) -> list[Tensor]:
         """The tensors that an output is made of, as far as it can be followed."""
