@@ -25,8 +25,8 @@ def share(value: float) -> str:
 def setting(audit: Audit, short_side: int) -> str:
     model = audit.model
     return (
-        f"The input is {model.scaling.describe(model.channels)}. Each photo is resized to a short side of {short_side} px, "
-        f"and 64 crops of {extent(model.size)}, a pixel apart, are taken from its centre."
+        f"The input is {model.scaling.describe(model.channels)}. Each photo is resized to a short side of "
+        f"{short_side} px, and 64 crops of {extent(model.size)}, a pixel apart, are taken from its centre."
     )
 
 

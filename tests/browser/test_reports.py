@@ -21,7 +21,7 @@ def test_a_report_opens_offline_on_the_worst_pair_and_keeps_text_as_text(visit, 
     )
     rocket, cat = found["photos"]
     lens = visit((tmp_path / "r.html").as_uri(), offline=True)
-    expect(lens.page.locator(".prose").nth(1)).to_contain_text("Input: imagenet")
+    expect(lens.page.locator(".prose").nth(1)).to_contain_text("The input is imagenet")
     expect(lens.summary).to_contain_text(f"{rocket['flips']} of 112")
     expect(lens.figure.locator(".bar.best").first).to_contain_text(
         f"{HOSTILE} {rocket['worst']['answers'][0]['class']}"

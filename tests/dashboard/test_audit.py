@@ -111,7 +111,9 @@ def test_one_logit_is_two_classes_and_the_worst_pair_is_one_that_flips(command):
 
 def test_a_transformer_gets_its_consistency_and_its_first_layer(command):
     printed = command("audit", MODELS / "transformer.onnx", ROCKET, *USUAL)
-    assert all(words in printed for words in ("patches", "get the same answer", "only as far as", "Input: imagenet"))
+    assert all(
+        words in printed for words in ("patches", "get the same answer", "only as far as", "The input is imagenet")
+    )
 
 
 def test_a_mean_and_a_deviation_are_the_same_as_their_name(command):
