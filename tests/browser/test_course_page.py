@@ -53,6 +53,7 @@ def test_a_hosts_link_changes_one_setting_in_place_every_time(course, live, site
     expect(lens.alert).to_contain_text("median")
     page.get_by_role("link", name="again").click()
     expect(lens.summary).to_contain_text("10 of 64")
+    expect(lens.unit).not_to_contain_text("row 0, column 7")
     assert page.frames[1].evaluate("window.loadedOnce")
     lens.pick("Pooling", "Average")
     page.wait_for_timeout(300)
@@ -108,6 +109,14 @@ def test_share_offers_a_theme_and_says_when_its_address_is_of_no_use(visit, snap
     expect(lens.page.get_by_role("dialog")).to_contain_text("127.0.0.1 means this computer only")
     (lens := visit(snapshot.as_uri())).button("Share").click()
     expect(lens.page.get_by_role("dialog")).to_contain_text("This is a file on your computer")
+
+
+def test_frames_of_two_states_have_names_of_their_own(visit):
+    codes = []
+    for mode in ("max", "average"):
+        (lens := visit(f"lesson=pooling&mode={mode}")).button("Share").click()
+        codes.append(lens.page.get_by_label("Embed code", exact=True).input_value())
+    assert len({re.search(r'name="(.+?)"', code)[1] for code in codes}) == 2
 
 
 def test_a_sphinx_site_holds_a_lesson_that_its_links_drive(new_page, site, host, documented, tmp_path):

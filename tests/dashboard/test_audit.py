@@ -217,6 +217,8 @@ def test_memory_does_not_grow_with_the_photos(command, tmp_path):
         "a b\r\nc\r\n\r\n",
         "0 a b\n1 c",
         "0,a b\n1,c",
+        "1: c\n0: a b",
+        '```csv\n"0","a b",\n"1","c",\n,\n```',
         '["a b", "c"]',
         '{"1": ["n2", "c"], "0": ["n1", "a b"]}',
         '{"c": 1, "a b": 0}',
@@ -226,7 +228,7 @@ def test_labels_as_people_keep_them(text):
     assert read_labels(text) == ("a b", "c")
 
 
-@pytest.mark.parametrize("text", ['{"1": "a"}', '["a", ', '["a", 2]', '{"a": 0, "b": 0}'])
+@pytest.mark.parametrize("text", ["", '{"1": "a"}', '["a", ', '["a", 2]', '{"a": 0, "b": 0}'])
 def test_labels_that_are_not_whole_are_refused(text):
     with pytest.raises(InputError, match="labels"):
         read_labels(text)
