@@ -138,3 +138,17 @@ def test_any_text_gives_a_network_or_our_own_error(text):
         assert str(error)
     else:
         assert len(trace(stages, [Unit(i, stage.centre) for i, stage in enumerate(stages)])) == len(stages)
+
+
+@pytest.mark.parametrize("function", ["std", "var"])
+def test_a_deviation_takes_unbiased_before_keepdim(function):
+    text = f"""
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.Conv2d(1, 1, 3)
+
+    def forward(self, x):
+        return self.conv(x.{function}(ARGUMENTS))
+"""
+    assert shape(text.replace("ARGUMENTS", "1, False, True")) == shape(text.replace("ARGUMENTS", "1, keepdim=True"))

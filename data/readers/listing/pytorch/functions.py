@@ -68,12 +68,17 @@ def _conv(
     return out
 
 
-def _reduce(
-    name: str, net: Tracer, x: Tensor, /, dim: Any = None, keepdim: Any = False, unbiased: Any = True
-) -> Tensor:
+def _reduce(name: str, net: Tracer, x: Tensor, /, dim: Any = None, keepdim: Any = False) -> Tensor:
     axes = range(len(x.shape)) if dim is None else {axis_of(x, each) for each in shapes.listed((dim,))}
     out = mixing.reduce(net, net.site.kind, MaxPool if name == "amax" else AvgPool, x, axes, bool(keepdim))
     return out if name in ("mean", "amax") else net.unvalued(out)
+
+
+def _deviation(
+    name: str, net: Tracer, x: Tensor, /, dim: Any = None, unbiased: Any = True, keepdim: Any = False
+) -> Tensor:
+    """`std` and `var`, which take `unbiased` where the other reductions take `keepdim`."""
+    return _reduce(name, net, x, dim, keepdim)
 
 
 def _extreme(name: str, run: Machine, input: Any, *args: Any, **kwargs: Any) -> Any:
@@ -165,7 +170,10 @@ _CONVOLUTIONS = {
     "conv_transpose1d": "ConvTranspose1d",
     "conv_transpose2d": "ConvTranspose2d",
 }
-_REDUCTIONS = {name: partial(_reduce, name) for name in ("mean", "sum", "amax", "amin", "std", "var", "argmax")}
+_REDUCTIONS = {
+    **{name: partial(_reduce, name) for name in ("mean", "sum", "amax", "amin", "argmax")},
+    **{name: partial(_deviation, name) for name in ("std", "var")},
+}
 _OF_TENSOR: dict[str, Apply] = {
     **{name: APPLIED[layer] for name, layer in _LAYER_NAMES.items()},
     **_REDUCTIONS,
