@@ -41,6 +41,7 @@ def parse_table(text: str) -> Floats:
         raise InputError("This is not plain text. Save the table as UTF-8 (in Excel: CSV UTF-8).")
     if "\\begin" in text:
         text = from_latex(text)
+    text = text.replace("\r\n", "\n")
     for marks, plain in _PLAIN.items():
         for mark in marks:
             text = text.replace(mark, plain)
@@ -156,15 +157,20 @@ def _cells(rows: Iterable[list[str]]) -> list[list[str]]:
 
 
 def _number(cell: str, row: int, column: int) -> float:
-    if not (match := _NUMBER.fullmatch(cell)):
-        cause = f"{_quote(cell)} is not a number" if cell else "the cell is empty"
-    elif not (divisor := float(match[2] or 1)):
-        cause = f"{_quote(cell)} divides by zero"
-    elif abs(value := float(match[1]) / divisor) <= MAX_VALUE:
-        return value
-    else:
-        cause = f"{_quote(cell)} is too large; the limit is {MAX_VALUE:g}"
-    raise InputError(f"Row {row}, column {column} (counted from 0): {cause}.")
+    match = _NUMBER.fullmatch(cell)
+    if not match:
+        raise _bad_cell(row, column, f"{_quote(cell)} is not a number" if cell else "the cell is empty")
+    divisor = float(match[2] or 1)
+    if divisor == 0:
+        raise _bad_cell(row, column, f"{_quote(cell)} divides by zero")
+    value = float(match[1]) / divisor
+    if not abs(value) <= MAX_VALUE:  # also true of NaN, as from 1e999/1e999
+        raise _bad_cell(row, column, f"{_quote(cell)} is too large; the limit is {MAX_VALUE:g}")
+    return value
+
+
+def _bad_cell(row: int, column: int, cause: str) -> InputError:
+    return InputError(f"Row {row}, column {column} (counted from 0): {cause}.")
 
 
 def _quote(text: str) -> str:

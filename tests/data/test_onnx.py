@@ -25,7 +25,7 @@ FOLDER = Path(__file__).parents[1] / "fixtures" / "onnx"
 MEASURED = [
     pytest.param(name, case, id=f"{name}-{case['input'][0]}x{case['input'][1]}")
     for path in sorted(FOLDER.glob("*.json"))
-    for case in json.loads(path.read_text())
+    for case in json.loads(path.read_text("utf-8"))
     for name in case["files"]
 ]
 

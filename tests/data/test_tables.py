@@ -200,3 +200,9 @@ def test_files_are_utf8_with_or_without_a_byte_order_mark():
     assert decode("−1".encode()) == decode("−1".encode("utf-8-sig")) == "−1"
     with pytest.raises(InputError, match="Save it as UTF-8"):
         decode("−1".encode("utf-16"))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_row_that_numpy_wrapped_is_one_row_with_either_line_ending(ending):
+    row = np.arange(31)
+    assert parse_table(str(row).replace("\n", ending)).tolist() == [row.tolist()]
