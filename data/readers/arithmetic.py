@@ -2,9 +2,7 @@
 
 import ast
 import operator
-import warnings
 from collections.abc import Callable
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -25,21 +23,6 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
-_PASTED = "<pasted>"
-warnings.filterwarnings("ignore", module=_PASTED)  # Python's remarks on the style of pasted text
-_PARSING = Lock()
-"""Python 3.11 raises SystemError if two threads are inside `ast.parse` at once."""
-
-
-def syntax_tree(text: str) -> ast.Module:
-    """Parsed, never run. Raises `SyntaxError`."""
-    try:
-        with _PARSING:
-            return ast.parse(text, _PASTED)
-    except (RecursionError, MemoryError):
-        raise SyntaxError("it is nested too deeply") from None
-    except ValueError:
-        raise SyntaxError("it holds characters that are not text") from None
 
 
 def calculate(op: ast.AST, *operands: Any) -> Any:

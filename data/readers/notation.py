@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from core.base import Floats, InputError
-from data.readers.arithmetic import calculate, syntax_tree
+from data.readers.arithmetic import calculate
+from data.readers.syntax import syntax_tree
 
 MAX_VALUE = 1e12
 LONGEST = 2000

@@ -14,9 +14,11 @@ from data.readers.limits import MAX_PICTURE_BYTES
 from data.readers.resizing import reduced
 
 MAX_PIXELS = 100_000_000
-MAX_SIDE = 100_000
+MAX_PHOTO_SIDE = 100_000
 
-_TOO_LARGE = f"This picture is too large: the limits are {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} px a side."
+_TOO_LARGE = (
+    f"This picture is too large: the limits are {MAX_PIXELS // 10**6} megapixels and {MAX_PHOTO_SIDE:,} px a side."
+)
 _DAMAGED = "This picture is cut short, damaged or of an unusual kind. Save it again as PNG or JPEG."
 _SIDEWAYS = (5, 6, 7, 8)
 """EXIF's orientations that swap height and width."""
@@ -48,13 +50,15 @@ def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]
     if max(height, width) <= 16 * short_side:
         centre = image.resize((width, height), Image.Resampling.BICUBIC).crop((left, top, left + crop, top + crop))
     else:  # a strip could fill the memory once enlarged, so resize only its centre
-        box = np.array([left, top, left + crop, top + crop]) * (image.size * 2) / ((width, height) * 2)
+        corners = np.array([[left, top], [left + crop, top + crop]])
+        box = (corners * image.size / (width, height)).ravel()
         centre = image.resize((crop, crop), Image.Resampling.BICUBIC, tuple(box))
     return np.array(centre.convert("RGB"))
 
 
 def as_png(pixels: NDArray[np.uint8]) -> bytes:
-    Image.fromarray(pixels).save(file := BytesIO(), "PNG")
+    file = BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
     return file.getvalue()
 
 
@@ -65,7 +69,7 @@ def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
     try:
         file = Image.open(BytesIO(content), formats=_FORMATS)
         width, height = file.size
-        if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        if width * height > MAX_PIXELS or max(width, height) > MAX_PHOTO_SIDE:
             raise InputError(_TOO_LARGE)
         file.draft(None, (max(4 * side, 512),) * 2)
         _scale_transparency(file)
@@ -80,11 +84,17 @@ def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(_TOO_LARGE) from None
     except UnidentifiedImageError:
-        if len(content) > 16 and any(accepts(content[:16]) for name in _FORMATS if (accepts := Image.OPEN[name][1])):
+        if _starts_as_a_picture(content):
             raise InputError(_DAMAGED) from None
         raise NotAPicture("This is not a PNG, JPEG, WebP, HEIC or other picture that can be read.") from None
     except Exception as error:  # the decoders raise many kinds
         raise InputError(_DAMAGED) from error
+
+
+def _starts_as_a_picture(content: bytes) -> bool:
+    """Whether one of Pillow's formats knows its first 16 bytes."""
+    checks = (Image.OPEN[name][1] for name in _FORMATS)
+    return len(content) > 16 and any(accepts(content[:16]) for accepts in checks if accepts)
 
 
 def _scale_transparency(file: ImageFile.ImageFile) -> None:

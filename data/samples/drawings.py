@@ -35,9 +35,11 @@ def _duck(size: Pair, rows: slice) -> Floats:
     y, x = np.ix_(*((np.arange(n * samples) + 0.5) * 32 / (n * samples) for n in size))
     y = y[rows.start * samples : rows.stop * samples]
     fine = np.full((y.size, x.size), float(SKY))
-    for cx, cy, a, b, tilt, grey in _ELLIPSES:
+    for centre_x, centre_y, half_width, half_height, tilt, grey in _ELLIPSES:
         cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
-        fine[(((x - cx) * cos + (y - cy) * sin) / a) ** 2 + (((y - cy) * cos - (x - cx) * sin) / b) ** 2 <= 1] = grey
+        along = (x - centre_x) * cos + (y - centre_y) * sin
+        across = (y - centre_y) * cos - (x - centre_x) * sin
+        fine[(along / half_width) ** 2 + (across / half_height) ** 2 <= 1] = grey
     levels: Floats = fine.reshape(-1, samples, size[1], samples).mean(axis=(1, 3)).round()
     if size == (16, 16):
         for cell, grey in _RETOUCHED_AT_16.items():

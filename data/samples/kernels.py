@@ -7,7 +7,7 @@ import numpy as np
 from core.base import Floats, InputError
 from data.readers.tables import parse_table
 
-MAX_SIDE = 11
+MAX_KERNEL_SIDE = 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,9 @@ class Kernel:
     @property
     def table(self) -> str:
         """As someone might type it."""
-        over = f"/{self.divisor}" * (self.divisor > 1)
-        return "\n".join("  ".join(f"{n + 0:g}{over}" for n in row) for row in self.numerators)
+        over = f"/{self.divisor}" if self.divisor > 1 else ""
+        rows = self.numerators + 0  # which turns -0 into 0
+        return "\n".join("  ".join(f"{n:g}{over}" for n in row) for row in rows)
 
 
 _SOBEL = np.outer([1.0, 2, 1], [-1, 0, 1])
@@ -39,7 +40,7 @@ KERNELS = {
 }
 
 
-def read_kernel(text: str, longest: int = MAX_SIDE) -> Kernel:
+def read_kernel(text: str, longest: int = MAX_KERNEL_SIDE) -> Kernel:
     """A kernel's name, or a table of its weights."""
     if text in KERNELS:
         return KERNELS[text]

@@ -24,8 +24,9 @@ def _group(kind: str, *items: str) -> str:
 
 def _conv(inputs: int, outputs: int, size: int, stride: int = 1, extra: str = "") -> str:
     """A convolution padded to keep its map's size."""
-    settings = f", stride={stride}" * (stride > 1) + f", padding={size // 2}" * (size > 1)
-    return f"Conv2d({inputs}, {outputs}, {size}{settings}{extra})"
+    strided = f", stride={stride}" if stride > 1 else ""
+    padded = f", padding={size // 2}" if size > 1 else ""
+    return f"Conv2d({inputs}, {outputs}, {size}{strided}{padded}{extra})"
 
 
 def _head(channels: int) -> str:

@@ -48,8 +48,8 @@ def _lone_layer(script: Script, roots: list[Named], strays: list[Unknown]) -> In
     if roots and not layers:
         layer: Instance = roots[0].value
         return layer
-    if unknown := next(iter([*layers, *script.strays, *reversed(script.named_unknowns)]), None):
-        raise unknown.error
+    if obstacles := [*layers, *script.strays, *reversed(script.named_unknowns)]:
+        raise obstacles[0].error
     raise InputError(NO_LAYERS)
 
 
@@ -92,7 +92,8 @@ def _roots(script: Script) -> list[Named]:
                 inside.update(layers)
                 roots.append(Named(each.name, chain_of(script, [each.value]), each.line))
         roots = [each for each in roots if each.value not in inside]
-    return sorted({each.value: each for each in reversed(roots)}.values(), key=lambda each: each.line)
+    under_first_name = {each.value: each for each in reversed(roots)}
+    return sorted(under_first_name.values(), key=lambda each: each.line)
 
 
 def _models(script: Script, roots: list[Named]) -> list[Named]:

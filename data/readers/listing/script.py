@@ -148,17 +148,18 @@ class Script(Interpreter):
             if args and isinstance(args[0], Value):
                 self.examples.setdefault(callee, args[0].tensor.shape)
             return self.unknown("cannot follow a layer that is applied outside `forward`")
-        line, outside, self.at_top = self.line, len(self.named), isinstance(callee, Function)
+        line, named_before = self.line, len(self.named)
+        self.at_top = isinstance(callee, Function)
         try:
             result = super().apply(callee, args, kwargs)
         finally:
             self.at_top = True
         maker = callee.function if isinstance(callee, Partial) else callee
-        if isinstance(maker, Function) and any(
-            map(is_module, result if isinstance(result, list | tuple) else [result])
-        ):
-            for key in [key for key in list(self.named)[outside:] if key[0] is not self.scope]:
-                del self.named[key]  # a function's result speaks for the names inside it
+        results = result if isinstance(result, list | tuple) else [result]
+        if isinstance(maker, Function) and any(map(is_module, results)):
+            for scope, name in list(self.named)[named_before:]:
+                if scope is not self.scope:
+                    del self.named[scope, name]  # a function's result speaks for the names inside it
         if is_module(result) and isinstance(maker, Class | Function):
             self.unnamed.append(Named(result.cls.name, result, line))
             if isinstance(maker, Function) or maker.pasted:
@@ -222,8 +223,13 @@ class Script(Interpreter):
 
     def _mentioned(self, statement: ast.stmt) -> set[str]:
         """The names that running it looks up."""
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            return {statement.name} if isinstance(statement, ast.ClassDef) else set()
+        if isinstance(statement, ast.ClassDef):
+            return {statement.name}
+        if isinstance(statement, ast.FunctionDef):
+            return set()
+        return self._names_in(statement)
+
+    def _names_in(self, statement: ast.stmt) -> set[str]:
         return {name for node in self._walk(statement) if (name := name_in(node))}
 
     def _walk(self, node: ast.AST) -> list[ast.AST]:
@@ -237,9 +243,7 @@ class Script(Interpreter):
     def definitions(self) -> dict[str, set[str]]:
         """The text's own classes and functions, in order, each with the names that it mentions."""
         found = (each for each in self.program.statements if isinstance(each, ast.FunctionDef | ast.ClassDef))
-        return {
-            each.name: {name for node in self._walk(each) if (name := name_in(node))} - {each.name} for each in found
-        }
+        return {each.name: self._names_in(each) - {each.name} for each in found}
 
     @cached_property
     def makers(self) -> set[str]:

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from core.base import InputError
-from data.readers.arithmetic import syntax_tree
 from data.readers.listing.python.values import EXPORT
+from data.readers.syntax import syntax_tree
 
 MAX_CHARACTERS = 200_000
 PRINTED_CONTAINERS = ("Sequential", "Conv2dNormActivation", "Residual", "Skip", "Parallel", "Concat")
@@ -58,7 +58,8 @@ def parse(text: str) -> Program:
         try:
             return Program(syntax_tree(source).body, printed)
         except SyntaxError as error:
-            fault = f"Line {min(error.lineno or 1, text.rstrip().count(chr(10)) + 1)}: {error.msg.rstrip('.?')}."
+            last_line = text.rstrip().count("\n") + 1
+            fault = f"Line {min(error.lineno or 1, last_line)}: {error.msg.rstrip('.?')}."
     raise InputError(fault)
 
 
@@ -112,7 +113,10 @@ def _as_python(text: str) -> tuple[str, dict[int, str]]:
         if token == ";" or (token == "," and previous in ")]"):
             token = separator
         follows_a_call = previous in ")]" and piece["word"] and token[0] != "." and not keyword.iskeyword(token)
-        depth += (token in "([{") - (token in ")]}")
+        if token in "([{":
+            depth += 1
+        elif token in ")]}":
+            depth -= 1
         previous = token
         return separator + token if follows_a_call else token
 

@@ -36,8 +36,10 @@ class Model:
 
     @property
     def _places(self) -> tuple[Place | None, Place]:
-        cols = len(self.graph.dims) - 1 - self.channels_last
-        return None if self.line_shaped else Place(cols - 1), Place(cols)
+        last = len(self.graph.dims) - 1
+        cols = last - 1 if self.channels_last else last
+        rows = None if self.line_shaped else Place(cols - 1)
+        return rows, Place(cols)
 
     def read(self, size: Pair, budget: Budget) -> Reading:
         check_input(size)
@@ -81,9 +83,12 @@ def read_model(content: bytes) -> Model:
     with damage_reported():
         graph = parse(content)
         if len(graph.dims) in (3, 4):
-            likely = (graph.dims[-1] or LONGEST_INPUT) < (graph.dims[1] or LONGEST_INPUT)
-            return max(Model(graph, likely), Model(graph, not likely), key=Model._fits)
-        if len(graph.dims) == 2 and (waveform := Model(graph, channels_last=False))._fits():
+            last_is_shorter = (graph.dims[-1] or LONGEST_INPUT) < (graph.dims[1] or LONGEST_INPUT)
+            likely = Model(graph, channels_last=last_is_shorter)
+            other = Model(graph, channels_last=not last_is_shorter)
+            return other if not likely._fits() and other._fits() else likely
+        waveform = Model(graph, channels_last=False)
+        if len(graph.dims) == 2 and waveform._fits():
             return waveform
         raise InputError(
             f"The model's input has {len(graph.dims)} axes, and no window slides along them. "

@@ -40,15 +40,17 @@ class Walk:
 
     def _held(self, network: Network) -> dict[int, Held]:
         """Each node's first tensor, unless its cells are repeated there or merged with something else."""
-        index, found = {node.name: i for i, node in enumerate(network.nodes)}, {}
+        index = {node.name: i for i, node in enumerate(network.nodes)}
+        found: dict[int, Held] = {}
         for name, x in self.tensors.items():
-            if x.node is not None and (i := index.get(self.net.nodes[x.node].name)) is not None and i not in found:
-                sides = zip(x.places, self.net.size(x), strict=True)
-                if all(n == 1 or (place and x.shape[place.axis] == n) for place, n in sides) and x.copies == 1:
-                    found[i] = Held(
-                        name,
-                        [place.axis for place, n in zip(x.places, self.net.size(x), strict=True) if place and n > 1],
-                    )
+            if x.node is None or x.copies != 1:
+                continue
+            i = index.get(self.net.nodes[x.node].name)
+            if i is None or i in found:
+                continue
+            sides = list(zip(x.places, self.net.size(x), strict=True))
+            if all(n == 1 or (place and x.shape[place.axis] == n) for place, n in sides):
+                found[i] = Held(name, [place.axis for place, n in sides if place and n > 1])
         return dict(sorted(found.items()))
 
     def _follow(self, output: Output) -> list[Tensor]:
@@ -70,7 +72,8 @@ class Walk:
             return []
         if output.name in self.joined:
             return list(self.joined[output.name])
-        return [x] if (x := self.tensors[output.name]).node is not None else []
+        x = self.tensors[output.name]
+        return [] if x.node is None else [x]
 
     def _tensor(self, name: str) -> Tensor | None:
         return self.tensors[name] if name else None

@@ -31,9 +31,9 @@ def window(net: GraphBuilder, op: Op) -> Tensor:
     rules = {axis: rule(op, axis, Window(*setting)) for axis, setting in enumerate(settings, 2)}
     if net.resized and op.kind != "ConvTranspose":
         _require_free_size(net, op, x, rules)
-    out = net.slide(op.kind, Conv if weighted else MaxPool if op.kind == "MaxPool" else AvgPool, x, rules)
     if not weighted:
-        return out
+        return net.slide(op.kind, MaxPool if op.kind == "MaxPool" else AvgPool, x, rules)
+    out = net.slide(op.kind, Conv, x, rules)
     batch, groups = x.shape[0], op.get("group", 1)
     channels = op[1].shape[0] if op.kind == "Conv" else op[1].shape[1] * groups
     return replace(out, shape=(batch, channels, *out.shape[2:]), mixed=x.mixed and (groups > 1 or batch != net.batch))
@@ -46,10 +46,12 @@ def _require_free_size(net: GraphBuilder, op: Op, x: Tensor, rules: dict[int, Ax
         raise Refusal("it is an adaptive pool, whose window was fixed on export")
     below = net.nodes[x.node or 0]
     for side, place in enumerate(x.places):
-        if not place or not isinstance(rule := rules.get(place.axis), Window) or rule.same:
+        rule = rules.get(place.axis) if place else None
+        if not isinstance(rule, Window) or rule.same:
             continue
         n, before, after = net.size(x)[side], rule.before, rule.after
-        if below.kind == "Pad" and isinstance(pad := below.layer.axes[side], Window) and pad.border == "zeros":
+        pad = below.layer.axes[side] if below.kind == "Pad" else None
+        if isinstance(pad, Window) and pad.border == "zeros":
             n, before, after = n - pad.before - pad.after, before + pad.before, after + pad.after
         same = replace(rule, same=True)
         once_same = any(same.padding(length) == (before, after) for length in range(1, min(rule.stride, 64) + 1))

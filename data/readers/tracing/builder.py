@@ -38,8 +38,11 @@ class Builder(ABC):
 
     def flat(self, x: Tensor) -> bool:
         """Whether rows and columns have been merged with each other or with channels, or dropped."""
+        if not x.spatial:
+            return True
+        share_an_axis = len(set(x.spatial)) < len(x.spatial)
         squeezed = len(x.shape) < self.rank
-        return len(set(x.spatial)) < max(len(x.spatial), 1) or any(
+        return share_an_axis or any(
             x.shape[place.axis] != n * place.run or (squeezed and place.run > 1)
             for place, n in zip(x.places, self.size(x), strict=True)
             if place
@@ -95,10 +98,7 @@ class Builder(ABC):
             return x
         if x.copies != prod(runs):
             x.require_alike_channels()
-        rows, cols = (
-            IDENTITY if run == 1 else Broadcast(run) if n == 1 else Resample(scale=Fraction(run))
-            for run, n in zip(runs, self.size(x), strict=True)
-        )
+        rows, cols = map(_repetition, self.size(x), runs)
         places = tuple(place and Place(place.axis) for place in x.places)
         kind = kind or ("Upsample" if Resample in (type(rows), type(cols)) else "Broadcast")
         return self.note(replace(self.add(kind, Pad(rows, cols), x), places=places))
@@ -154,12 +154,18 @@ class Builder(ABC):
         pooled = [False]
         for node in self.nodes[1:]:
             after_pool = node.layer.pointwise and all(pooled[i] for i in node.inputs)
-            pooled.append(
-                after_pool or (node.layer.cols == Bins(1) and (self.line_shaped or node.layer.rows == Bins(1)))
-            )
+            pools_whole = node.layer.cols == Bins(1) and (self.line_shaped or node.layer.rows == Bins(1))
+            pooled.append(after_pool or pools_whole)
         found = {x.node or 0}
         for i in range(x.node or 0, 0, -1):
             if i in found and (pooled[i] or i not in self._shown):
                 found.remove(i)
                 found.update(self.nodes[i].inputs)
         return found
+
+
+def _repetition(length: int, times: int) -> Axis:
+    """The rule that repeats each cell of an axis."""
+    if times == 1:
+        return IDENTITY
+    return Broadcast(times) if length == 1 else Resample(scale=Fraction(times))

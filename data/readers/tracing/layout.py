@@ -101,7 +101,8 @@ def pick_channels(x: Tensor, axis: int, shape: Shape) -> Tensor:
         raise Refusal("it picks among rows or columns")
     x.require_alike_channels()
     added = len(shape) - len(x.shape)
-    return replace(x, shape=shape, places=tuple(p and Place(p.axis + added * (p.axis > axis), p.run) for p in x.places))
+    places = (Place(place.axis + added, place.run) if place and place.axis > axis else place for place in x.places)
+    return replace(x, shape=shape, places=tuple(places))
 
 
 def crop(net: Builder, kind: str, x: Tensor, slices: Mapping[int, slice]) -> Tensor:

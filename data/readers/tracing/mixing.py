@@ -88,11 +88,14 @@ def reduce(net: Builder, kind: str, pool: type[Layer], x: Tensor, axes: Collecti
     """Pool over some axes, and keep them at length 1 or drop them."""
     x = net.settle(x)
     left = [axis for axis in range(len(x.shape)) if keep or axis not in axes]
-    places = (
-        Place(left.index(p.axis), 1 if p.axis in axes else p.run) if p and p.axis in left else None for p in x.places
-    )
+
+    def moved(place: Place | None) -> Place | None:
+        if not place or place.axis not in left:
+            return None
+        return Place(left.index(place.axis), 1 if place.axis in axes else place.run)
+
     shape = tuple(1 if axis in axes else x.shape[axis] for axis in left)
-    return replace(_pool(net, kind, pool, x, axes), shape=shape, places=tuple(places))
+    return replace(_pool(net, kind, pool, x, axes), shape=shape, places=tuple(map(moved, x.places)))
 
 
 def normalize(

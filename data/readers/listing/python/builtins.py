@@ -18,6 +18,7 @@ from data.readers.listing.python.values import (
     Special,
     Super,
     Unknown,
+    first_unknown,
     settled,
 )
 
@@ -44,8 +45,7 @@ def over_items(function: Callable[..., Any]) -> Callable[..., Any]:
     """A function of some collections, whose items may be anything."""
 
     def call(run: Machine, /, *collections: Any, **kwargs: Any) -> Any:
-        unknown = next((each for each in collections if isinstance(each, Unknown)), None)
-        return unknown or function(*map(run.iterate, collections), **kwargs)
+        return first_unknown(collections) or function(*map(run.iterate, collections), **kwargs)
 
     return call
 
@@ -68,8 +68,10 @@ def _sum(run: Machine, items: Any, start: Any = 0) -> Any:
 
 
 def _next(run: Machine, items: Any, *default: Any) -> Any:
-    nothing = run.unknown("cannot follow `next`")
-    return next(run.iterate(items), *default or [nothing]) if isinstance(items, GeneratorType) else nothing
+    unknown = run.unknown("cannot follow `next`")
+    if not isinstance(items, GeneratorType):
+        return unknown
+    return next(run.iterate(items), *default) if default else next(run.iterate(items), unknown)
 
 
 def _truths(combine: Callable[[list[Any]], bool], run: Machine, items: Any) -> Any:
@@ -78,22 +80,32 @@ def _truths(combine: Callable[[list[Any]], bool], run: Machine, items: Any) -> A
 
 
 def _type(run: Machine, value: Any) -> Any:
-    if isinstance(value, Unknown | Instance):
-        return value.cls if isinstance(value, Instance) else value
-    if isinstance(value, Special):
-        return run.imported("torch.Tensor")
-    return run.imported("partial") if isinstance(value, Partial) else BUILTINS.get(type(value).__name__, TYPE)
+    match value:
+        case Unknown():
+            return value
+        case Instance():
+            return value.cls
+        case Special():
+            return run.imported("torch.Tensor")
+        case Partial():
+            return run.imported("partial")
+    return BUILTINS.get(type(value).__name__, TYPE)
 
 
 def _is_instance(run: Machine, value: Any, kinds: Any) -> Any:
-    own, kinds = _type(run, value), [kind for kind in run.contents(kinds) if not isinstance(kind, tuple)]
+    own = _type(run, value)
+    kinds = [kind for kind in run.contents(kinds) if not isinstance(kind, tuple)]
     if isinstance(value, Unknown):
         return value
-    lineage = own.lineage if isinstance(own, Class) else [own, BUILTINS["int"]] if isinstance(value, bool) else [own]
+    lineage = own.lineage if isinstance(own, Class) else [own]
+    if isinstance(value, bool):
+        lineage = [*lineage, BUILTINS["int"]]
     if any(kind in lineage for kind in kinds):
         return True
     # A module of ours is no instance of a class from outside the text, but a list may be a `Sequence`.
-    return (not isinstance(value, Instance | None) and run.unknown_in(kinds)) or False
+    if isinstance(value, Instance | None):
+        return False
+    return run.unknown_in(kinds) or False
 
 
 def _has_attribute(run: Machine, value: Any, name: Any) -> Any:

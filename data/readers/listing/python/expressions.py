@@ -76,7 +76,8 @@ class Evaluator(Machine, ABC):
             case ast.Lambda():
                 return self.function("lambda", node, scope)
             case ast.NamedExpr(target, item):
-                self.assign(target, value := self.evaluate(item, scope), scope)
+                value = self.evaluate(item, scope)
+                self.assign(target, value, scope)
                 return value
         raise self.refusal(f"cannot follow `{_source(node)}`")
 
@@ -121,7 +122,8 @@ class Evaluator(Machine, ABC):
         names = [ast.Constant(each.arg, lineno=each.lineno) if each.arg else None for each in node.keywords]
         entries = list(self._entries(names, [each.value for each in node.keywords], scope))
         self.line = node.lineno
-        if len(kwargs := dict(entries)) < len(entries):
+        kwargs = dict(entries)
+        if len(kwargs) < len(entries):
             raise InputError(f"Line {node.lineno}: an argument is given twice.")
         return self.apply(callee, args, kwargs)
 
@@ -166,12 +168,17 @@ class Evaluator(Machine, ABC):
 
     def _either(self, node: ast.BoolOp, scope: Scope) -> Any:
         """`and` and `or`. A plain True or False can settle either, even after an unknown."""
-        decisive, unknown = isinstance(node.op, ast.Or), None
+        decisive = isinstance(node.op, ast.Or)  # the truth that ends it: True for `or`, False for `and`
+        unknown = None
         for operand in node.values:
-            truth = self.truth(value := self.evaluate(operand, scope))
+            value = self.evaluate(operand, scope)
+            truth = self.truth(value)
             if truth is decisive:
-                return value if isinstance(value, bool) else unknown or value
-            unknown = unknown or (truth if isinstance(truth, Unknown) else None)
+                if isinstance(value, bool):
+                    return value
+                break
+            if isinstance(truth, Unknown) and unknown is None:
+                unknown = truth
         return unknown or value
 
 

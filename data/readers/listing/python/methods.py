@@ -6,6 +6,7 @@ import re
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+from data.readers.arithmetic import LARGEST
 from data.readers.listing.python.values import Native, Partial, Unknown, describe, settled
 
 if TYPE_CHECKING:
@@ -72,10 +73,11 @@ def _call(run: Machine, value: Any, name: str, /, *args: Any, **kwargs: Any) -> 
     if name == "replace":
         run.tick(len(value) * sum(len(each) for each in args[1:2]) // 32)
     if name in _COMPARING.get(type(value), ()):
-        unknown = run.unknown_in(value, args)
-        return (
-            unknown if unknown and name not in MUTATING else settled(unknown) or getattr(value, name)(*args, **kwargs)
-        )
+        if unknown := run.unknown_in(value, args):
+            if name in MUTATING:
+                raise unknown.error
+            return unknown
+        return getattr(value, name)(*args, **kwargs)
     raise run.refusal(f"cannot follow `{name}` on {describe(value)}")
 
 
@@ -83,9 +85,9 @@ _METHOD = Native("a method", _call)
 
 
 def as_dict(run: Machine, items: Any = (), /, **more: Any) -> dict[Any, Any]:
-    pairs = [
-        tuple(run.iterate(pair)) for pair in run.iterate(list(items.items()) if isinstance(items, dict) else items)
-    ]
+    if isinstance(items, dict):
+        items = list(items.items())
+    pairs = [tuple(run.iterate(pair)) for pair in run.iterate(items)]
     settled(run.unknown_in([pair[:1] for pair in pairs]))
     return dict(pairs, **more)
 
@@ -96,7 +98,7 @@ def product(run: Machine, values: Any) -> Any:
         return unknown
     if len(factors) > 16 or not all(isinstance(factor, int | float) for factor in factors):
         raise run.refusal("cannot multiply these together")
-    return prod(factors) if abs(prod(factors)) < 2**63 else run.unknown("a number is too large")
+    return prod(factors) if abs(prod(factors)) < LARGEST else run.unknown("a number is too large")
 
 
 def percent(run: Machine, template: str, values: Any) -> str | Unknown:

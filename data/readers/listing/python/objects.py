@@ -24,6 +24,7 @@ from data.readers.listing.python.values import (
     Unfollowed,
     Unknown,
     describe,
+    first_unknown,
     settled,
 )
 
@@ -90,7 +91,7 @@ class Machine(ABC):
                 waiting += [(item, depth + 1) for item in reversed(items)]
 
     def unknown_in(self, *values: Any) -> Unknown | None:
-        return next((value for value in self.contents(*values) if isinstance(value, Unknown)), None)
+        return first_unknown(self.contents(*values))
 
     def call(self, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
         self.tick(2)
@@ -223,7 +224,7 @@ class Machine(ABC):
         for operand in operands:
             if isinstance(operand, Special):
                 return operand.operate(self, op, operands, in_place)
-        if unknown := next((each for each in operands if isinstance(each, Unknown)), None):
+        if unknown := first_unknown(operands):
             return Unknown(unknown.reason, unknown.line)
         match op, *operands:
             case ast.Mod(), str(template), values:
@@ -245,8 +246,9 @@ class Machine(ABC):
 
     def compare(self, op: ast.cmpop, left: Any, right: Any) -> bool | Unknown:
         if isinstance(op, ast.Is | ast.IsNot):
-            unknown = next((each for each in (left, right) if isinstance(each, Unknown)), None)
-            return unknown or (left is right) == isinstance(op, ast.Is)
+            if unknown := first_unknown((left, right)):
+                return unknown
+            return left is right if isinstance(op, ast.Is) else left is not right
         if isinstance(left, Unknown) and left is right and isinstance(op, ast.Eq | ast.NotEq):
             return isinstance(op, ast.Eq)
         if isinstance(op, ast.In | ast.NotIn) and isinstance(right, Instance | dict | GeneratorType):

@@ -135,7 +135,8 @@ class Interpreter(Evaluator, ABC):
         given = [self.evaluate(base, scope) for base in node.bases]
         bases = tuple(base if isinstance(base, Class) else self.foreign_base for base in given)
         self.tick(sum(len(base.lineage) for base in bases))
-        self.block(node.body, body := Scope(scope))
+        body = Scope(scope)
+        self.block(node.body, body)
         annotated = (each.target for each in node.body if isinstance(each, ast.AnnAssign))
         fields = tuple(target.id for target in annotated if isinstance(target, ast.Name))
         cls = Class(node.name, bases, body.names, pasted=True, fields=fields)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -50,6 +50,11 @@ def settled(value: Any) -> Any:
     return value
 
 
+def first_unknown(values: Iterable[Any]) -> Unknown | None:
+    """Among the values themselves. `Machine.unknown_in` also looks inside them."""
+    return next((value for value in values if isinstance(value, Unknown)), None)
+
+
 @dataclass(eq=False)
 class Scope:
     parent: Scope | None = None
@@ -78,23 +83,30 @@ class Function:
     owner: Class | None = None
 
     def mentions(self, *names: str) -> bool:
-        return not _survey(self.node)[0].isdisjoint(names)
+        return not _names_in(self.node).isdisjoint(names)
 
     @property
     def returns(self) -> bool:
         """Whether it may give a value."""
-        return isinstance(self.node, ast.Lambda) or _survey(self.node)[1]
+        return isinstance(self.node, ast.Lambda) or _returns_a_value(self.node)
 
 
 @lru_cache(maxsize=256)
-def _survey(function: ast.AST) -> tuple[set[str | None], bool]:
-    nodes = list(ast.walk(function))
-    return set(map(name_in, nodes)), any(isinstance(node, ast.Return) and node.value for node in nodes)
+def _names_in(function: ast.AST) -> set[str | None]:
+    return set(map(name_in, ast.walk(function)))
+
+
+@lru_cache(maxsize=256)
+def _returns_a_value(function: ast.AST) -> bool:
+    return any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
 
 
 def name_in(node: ast.AST) -> str | None:
     """The name or attribute that a node looks up."""
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else None
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+    return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +151,8 @@ class Class:
 
     def find(self, name: str, after: Class | None = None) -> Any:
         """A member. Raises `KeyError`."""
-        for ancestor in self.lineage[self.lineage.index(after) + 1 if after else 0 :]:
+        start = self.lineage.index(after) + 1 if after else 0
+        for ancestor in self.lineage[start:]:
             if name in ancestor.members:
                 return ancestor.members[name]
         raise KeyError(name)

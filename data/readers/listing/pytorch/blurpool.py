@@ -38,7 +38,8 @@ def spelling(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Callable[..., Ten
 
 
 def probably_own(net: Tracer, x: Tensor, /, kernel_size: Any, stride: Any = 2) -> Tensor:
-    if type(kernel_size) is int and x.shape[1:2] == (kernel_size,) != (1,):
+    channels = x.shape[1] if len(x.shape) > 1 else None
+    if type(kernel_size) is int and kernel_size != 1 and kernel_size == channels:
         raise ValueError(
             f"is {kernel_size} the filter's size, or the {kernel_size} channels that reach it? "
             f"Write kernel_size={kernel_size} or channels={kernel_size}"

@@ -29,7 +29,9 @@ def members(items: Any, run: Machine) -> Iterator[tuple[str | None, Any]]:
 
 
 def _extend(run: Machine, module: Any, items: Any = None) -> Any:
-    for label, layer in members(() if items is None else [items] if isinstance(items, dict) else items, run):
+    if items is None:
+        return module
+    for label, layer in members([items] if isinstance(items, dict) else items, run):
         add_child(run, module, label or str(len(module_of(run, module).children)), layer)
     return module
 

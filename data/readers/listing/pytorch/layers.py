@@ -85,7 +85,7 @@ def layer_class(name: str, choose: Callable[..., Apply], bases: tuple[Class, ...
         if "Pool" in name and values.get("stride", 1) is None:
             values["stride"] = values["kernel_size"]
         if "Conv" in name:
-            values |= {key: (values[key],) * int(name[-2]) for key in _TUPLES if type(values.get(key)) is int}
+            values |= {key: (values[key],) * _dims(name) for key in _TUPLES if type(values.get(key)) is int}
         fixed = {key: values[key] for key in values if key in _COUNTS or (key == "kernel_size" and "Conv" in name)}
         layer.given |= given
         layer.attributes |= values
@@ -116,6 +116,11 @@ def layer_class(name: str, choose: Callable[..., Apply], bases: tuple[Class, ...
     return Class(name, bases, members)
 
 
+def _dims(name: str) -> int:
+    """The 2 of `Conv2d`."""
+    return int(name[-2])
+
+
 def with_indices(run: Machine, out: Any) -> tuple[Any, Unknown]:
     return out, run.unknown("cannot follow the places of maxima")
 
@@ -130,14 +135,16 @@ def _built(run: Machine, layer: Any, name: str) -> Built:
 def _weight(name: str, run: Machine, layer: Any) -> Any:
     built = _built(run, layer, name)
     fixed = built.fixed
-    if unknown := run.unknown_in(fixed.get("kernel_size")) or (built.name != name and run.unknown("it is lazy")):
+    if unknown := run.unknown_in(fixed.get("kernel_size")):
         return unknown
+    if built.name != name:
+        return run.unknown("it is lazy")
     if name == "Linear":
         shape = [count(key, fixed[key]) for key in ("out_features", "in_features")]
     else:
         first, second = ("in_channels", "out_channels") if "Transpose" in name else ("out_channels", "in_channels")
         per_group = max(count(second, fixed[second]) // count("groups", layer.attributes["groups"]), 1)
-        shape = [count(first, fixed[first]), per_group, *per_axis("kernel_size", fixed["kernel_size"], int(name[-2]))]
+        shape = [count(first, fixed[first]), per_group, *per_axis("kernel_size", fixed["kernel_size"], _dims(name))]
     weight = layer.attributes["weight"] = constant(run, shape, Weights(prod(shape)))
     return weight
 

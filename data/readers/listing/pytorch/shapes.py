@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from core.smallest import Fit
-from data.readers.listing.python.values import Unknown, describe, settled
+from data.readers.listing.python.values import Unknown, describe, first_unknown, settled
 from data.readers.listing.pytorch.arguments import axis_of, count, whole
 from data.readers.listing.pytorch.tracer import Form, Reform, Tracer
 from data.readers.tracing import layout
@@ -25,10 +25,15 @@ def listed(values: tuple[Any, ...]) -> list[Any]:
 
 def lengths(values: tuple[Any, ...]) -> list[int]:
     """A shape, in which -1 stays as it is."""
-    return [
-        OPEN if isinstance(n, Unknown) else n if type(n) is int and n > 0 else whole("a length", n, -1)
-        for n in listed(values)
-    ]
+    return [_length(n) for n in listed(values)]
+
+
+def _length(value: Any) -> int:
+    if isinstance(value, Unknown):
+        return OPEN
+    if type(value) is int and value > 0:  # of any size, since it may have been worked out from another length
+        return value
+    return whole("a length", value, least=-1)
 
 
 def _is_input(net: Tracer, x: Tensor) -> bool:
@@ -48,7 +53,7 @@ def view(net: Tracer, x: Tensor, /, *shape: Any) -> Tensor:
         return _declare_input(net, x, target)
     loose = [i for i, n in enumerate(target) if n == -1 or not known(n)]
     if len(loose) > 1:
-        settled(next((n for n in listed(shape) if isinstance(n, Unknown)), None))
+        settled(first_unknown(listed(shape)))
     if loose:
         target[loose[0]] = max(entries // prod(n for i, n in enumerate(target) if i not in loose), 1)
     if prod(target) != entries:
@@ -64,7 +69,8 @@ def view(net: Tracer, x: Tensor, /, *shape: Any) -> Tensor:
 def _as_rows(net: Tracer, x: Tensor, rows: int, width: int) -> Tensor:
     """`view(-1, 400)` means a row for each picture. Where 400 is wrong, PyTorch refuses or mixes pictures up."""
     entries = prod(x.shape)
-    have, by_pixel = entries // net.batch, width == 1 or (width == x.shape[-1] and len(x.shape) - 1 not in x.spatial)
+    have = entries // net.batch
+    by_pixel = width == 1 or (width == x.shape[-1] and len(x.shape) - 1 not in x.spatial)
     if rows == -1 and by_pixel:
         return layout.reshape(net, x, (entries // width, width))
     if rows % net.batch == 0 and entries % rows == 0 and rows > net.batch:

@@ -133,16 +133,21 @@ class Tracer(Builder):
 
     def expect(self, have: int, want: int, noun: str = "channel", fit: Fit = Fit.FITS) -> None:
         """The layer takes `want` channels or inputs."""
-        if known(want) and have % UNDECLARED == 0 and want % (have // UNDECLARED) == 0 and not self.form.channels:
-            raise Reform(replace(self.form, channels=want // (have // UNDECLARED)))
+        per_channel, rest = divmod(have, UNDECLARED)
+        if known(want) and rest == 0 and want % per_channel == 0 and not self.form.channels:
+            raise Reform(replace(self.form, channels=want // per_channel))  # this shows the input's channels
         if known(want) and known(have) and have != want:
             self.problem(f"{self.site.kind} expects {want:,} {noun}{'' if want == 1 else 's'} and gets {have:,}", fit)
 
     def learn(self, x: Tensor, count: int, bias: int = 0, weights: object = None) -> Tensor:
         """Parameters that are used twice count where they are first used. A plain tensor has none."""
-        module, weights = self.site.module, weights or self.site.weights or self.site.module
-        own = (module or weights, "bias"), bias + (module.gains if module else 0)
-        new = {owner: n for owner, n in ((weights, count), own) if weights and owner not in self._weighed}
+        module = self.site.module
+        weights = weights or self.site.weights or module
+        if not weights:
+            return self.weigh(x, 0)
+        gains = module.gains if module else 0
+        counts = {weights: count, (module or weights, "bias"): bias + gains}
+        new = {owner: n for owner, n in counts.items() if owner not in self._weighed}
         self._weighed.update(new)
         return self.weigh(x, known(sum(new.values())))
 

@@ -54,7 +54,7 @@ def _convolved(
         count("out_channels", out_channels),
         count("groups", groups),
     )
-    if known(parts) and (known(inputs) or 0) % parts + (known(outputs) or 0) % parts:
+    if known(parts) and any(known(channels) and channels % parts for channels in (inputs, outputs)):
         raise ValueError(f"groups={parts} must divide both channel counts")
     out = net.window(x, Conv, rules)
     net.expect(x.shape[1], inputs)
