@@ -22,12 +22,18 @@ Obstacle = Literal["pool", "norm", "weights", "grid", "size", "wrap"]
 
 
 class Cut(NamedTuple):
-    """Along one axis, in pixels."""
+    """Along one axis."""
 
     align: int
     halo: int
-    drop: int
-    """Cells of a tile's output that come before those of its core. With several outputs, it is the first's."""
+    jump: Fraction
+    inset: int
+    """Cells by which the output is short of the picture at its start. With several outputs, these are the first's."""
+
+    @property
+    def drop(self) -> int:
+        """Cells of a tile's output that come before those of its core."""
+        return int(self.halo / self.jump) - self.inset
 
 
 def obstacle(stages: Sequence[Stage], index: int, resized: Sequence[Stage] | None = None) -> Obstacle | None:
@@ -63,7 +69,7 @@ def cut(network: Network, stages: Sequence[Stage], ends: Sequence[int], axis: in
         inset = _inset(stages, end, axis)
         needs += [(int(first) + inset) * jump, length - length % align - (int(stop) + inset) * jump]
     halo = align * max(0, ceil(max(needs) / align))
-    return Cut(align, halo, int(halo / stages[ends[0]].jump[axis]) - _inset(stages, ends[0], axis))
+    return Cut(align, halo, stages[ends[0]].jump[axis], _inset(stages, ends[0], axis))
 
 
 def _inset(stages: Sequence[Stage], index: int, axis: int) -> int:

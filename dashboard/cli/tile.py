@@ -1,9 +1,12 @@
 from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from core.base import InputError
 from core.budget import Budget
 from core.network import ancestors
+from core.tiles import Cut
 from dashboard.cli.arguments import find_layer, read_design
 from dashboard.cli.output import print_json, print_table, say
 from dashboard.report.layers import along_axes
@@ -49,25 +52,36 @@ def _before_blocker(tiler: Tiler, tiling: Tiling, budget: Budget) -> Tiling | No
 
 
 def _print_text(tiler: Tiler, tiling: Tiling, partly: Tiling | None, notes: list[str]) -> None:
-    network = tiling.network
     say(tiling.sentence(), partly.sentence() if partly else None)
     if tiling.cuts and (sizes := tiler.sizes(tiling)):
-        rows = [[along_axes(network, size), along_axes(network, core), f"{waste:.0%}"] for size, core, waste in sizes]
+        rows = [
+            [along_axes(tiling.network, size), along_axes(tiling.network, core), f"{min(waste, 0.99):.0%}"]
+            for size, core, waste in sizes
+        ]
         print()
         print_table([["Tile", "Core", "Work wasted on overlap"], *rows])
-        align, drop = along_axes(network, tiling.align), along_axes(network, [each.drop for each in tiling.cuts])
-        extra = [side % each.align for side, each in zip(tiler.survey.stages[0].size, tiling.cuts, strict=True)]
-        more = f", plus {along_axes(network, extra)} at the far end" if any(extra) else ""
-        say(
-            None
-            if tiler.is_fixed
-            else f"Any core that is a multiple of {align} px works, with the halo on each side{more}.",
-            f"In a tile's output, the core starts at cell {drop}. At the picture's own edges, add no halo.",
-            f"The picture's sides should be multiples of {align} px{more}." if max(tiling.align) > 1 else None,
-        )
+        say(*_directions(tiler, tiling, tiling.cuts))
     elif tiling.cuts:
         say("A tile of the network's own size is too small to have a core.")
     say(*notes)
+
+
+def _directions(tiler: Tiler, tiling: Tiling, cuts: tuple[Cut, Cut]) -> Iterator[str]:
+    spelled = partial(along_axes, tiling.network)
+    align, insets = spelled(tiling.align), [each.inset for each in cuts]
+    extra = [side % each.align for side, each in zip(tiler.survey.stages[0].size, cuts, strict=True)]
+    more = f", plus {spelled(extra)} at the far end" if any(extra) else ""
+    if not tiler.is_fixed:
+        yield f"Any core that is a multiple of {align} px works, with the halo on each side{more}."
+    yield f"In a tile's output, the core starts at cell {spelled([each.drop for each in cuts])}."
+    yield "At the picture's own edges, add no halo, and keep the output up to that edge."
+    if any(insets):
+        yield (
+            f"The output does not line up with the picture: its inset is {spelled(insets)}. So the first tile of each "
+            "row and column keeps its core's worth of cells less that inset."
+        )
+    if max(tiling.align) > 1:
+        yield f"The picture's sides should be multiples of {align} px{more}."
 
 
 def _print_json(tiler: Tiler, tiling: Tiling, partly: Tiling | None, notes: list[str]) -> None:
@@ -76,7 +90,7 @@ def _print_json(tiler: Tiler, tiling: Tiling, partly: Tiling | None, notes: list
             "layers": [each.network.nodes[end].name for end in each.ends],
             "align": each.align,
             "halo": each.halo,
-            "drop": each.cuts and [cut.drop for cut in each.cuts],
+            **{name: each.cuts and [getattr(cut, name) for cut in each.cuts] for name in ("drop", "jump", "inset")},
             "tiles": [{"size": size, "core": core, "waste": waste} for size, core, waste in tiler.sizes(each)],
         }
 

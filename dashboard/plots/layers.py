@@ -7,13 +7,11 @@ import holoviews as hv
 import numpy as np
 
 from core.base import Pair
-from dashboard.frame.scene import Cell, Chart, Map, Scale, Scene
+from dashboard.frame.scene import HEADROOM, Cell, Chart, Map, Scale, Scene
 from dashboard.plots.lighting import Tracing, holds
 from dashboard.plots.marks import PRINTED_SIDE, over_highlight, printed, strengths, under_highlight
 from dashboard.plots.shapes import areas, lattice, lines, patches, refilled
 
-HEADROOM = 0.04
-"""Above a chart's highest level and below its lowest, as a share of the range. `views/chart.tsx` leaves as much."""
 _untraced: WeakKeyDictionary[Map, tuple[list[hv.Element], hv.Labels | None]] = WeakKeyDictionary()
 """What no trace changes, for the next frame of a film."""
 

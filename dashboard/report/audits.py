@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from core.base import Pair
+from core.shift import Motion
+from dashboard.report.layers import called
 from dashboard.report.words import class_name, count, extent, per_axis, ratio
 from data.trained.audit import Audit, Verdict
 from data.trained.sweep import PAIRS
@@ -36,7 +38,8 @@ def headline(audit: Audit) -> str:
     photos = count(len(audit.verdicts), "photo")
     if audit.head.is_map:
         return f"Between two crops, {share(audit.consistency)} of the pixels keep their class, over {photos}."
-    flips, unsteady = (sum(read(each.flips or 0) for each in audit.verdicts) for read in (int, bool))
+    flips = sum(each.flips or 0 for each in audit.verdicts)
+    unsteady = sum(bool(each.flips) for each in audit.verdicts)
     return (
         f"Two crops get the same answer {share(audit.consistency)} of the time. The answer changes in {unsteady} of "
         f"{photos}, and in {flips:,} of {PAIRS * len(audit.verdicts):,} one-pixel steps."
@@ -80,27 +83,35 @@ def layer_rows(audit: Audit, nodes: Sequence[int]) -> Rows:
 
 
 def where_lost(audit: Audit) -> str | None:
-    """The stage over which the distance from moving exactly grows most."""
-    runs = [run for run in audit.stages if audit.error(run[-1]) is not None]
+    """The stage over which the distance from moving exactly grows most. Before any stride, that is only the border."""
+    stages, runs = audit.model.stages, [run for run in audit.stages if audit.error(run[-1]) is not None]
     errors = [0, *(audit.error(run[-1]) or 0 for run in runs)]
     if not runs:
         return None
     if not any(errors):
         return "Nothing is lost: every stage's map moves exactly with the picture."
-    worst = max(range(len(runs)), key=lambda at: errors[at + 1] - errors[at])
-    first, last = (audit.model.stages[runs[worst][end]] for end in (0, -1))
-    place = f"at {last.node.name}" if first is last else f"from {first.node.name} to {last.node.name}"
-    return (
-        f"Most is lost {place}, at jump {per_axis(last.jump)}: there the map's distance from moving exactly grows "
-        f"from {ratio(errors[worst])} to {ratio(errors[worst + 1])}."
-    )
+    losing = [at for at, run in enumerate(runs) if not Motion(stages[run[-1]], (0, 1)).survives]
+    bordered = [at for at in range(len(runs)) if at not in losing and errors[at + 1]]
+    sentences = []
+    if losing:
+        worst = max(losing, key=lambda at: errors[at + 1] - errors[at])
+        first, last = stages[runs[worst][0]], stages[runs[worst][-1]]
+        place = f"at {called(last.node)}" if first is last else f"from {called(first.node)} to {called(last.node)}"
+        sentences.append(
+            f"Most is lost {place}, at jump {per_axis(last.jump)}: there the map's distance from moving exactly goes "
+            f"from {ratio(errors[worst])} to {ratio(errors[worst + 1])}."
+        )
+    if bordered:
+        name, error = called(stages[runs[bordered[-1]][-1]].node), ratio(errors[bordered[-1] + 1])
+        sentences.append(f"Up to {name} the shift survives, and only the crop's border puts the map off, by {error}.")
+    return " ".join(sentences)
 
 
 def caveats(audit: Audit) -> list[str]:
     found = []
     if audit.stopped:
-        extent_followed = "Layers are measured only as far as" if audit.model.measurable else "No layer is measured."
-        found.append(f"{extent_followed}{' this one. ' if audit.model.measurable else ' '}{audit.stopped}")
+        lead = "Layers are measured only as far as this one." if audit.model.measurable else "No layer is measured."
+        found.append(f"{lead} {audit.stopped}")
     if audit.effective and audit.first:
         found.append(f"Effective fields hold 90% of the centre unit's squared gradient, on {audit.first[0]}.")
     return found
@@ -111,9 +122,15 @@ def by_jump(audit: Audit) -> dict[Fraction, int]:
     return {max(audit.model.stages[run[-1]].jump): run[-1] for run in audit.stages}
 
 
+def _consistency(audit: Audit) -> str:
+    if audit.consistency is None:
+        return "–"
+    return share(audit.consistency) + (" of pixels" if audit.head and audit.head.is_map else "")
+
+
 def side_by_side(audits: Sequence[Audit]) -> Rows:
     ends = list(map(by_jump, audits))
-    rows = [["Consistency", *("–" if each.consistency is None else share(each.consistency) for each in audits)]]
+    rows = [["Consistency", *map(_consistency, audits)]]
     for jump in sorted({jump for each in ends for jump in each}):
         for label, read in (("change", Audit.change), ("off by", Audit.error)):
             cells = [

@@ -19,6 +19,11 @@ def title(node: Node) -> str:
     return f"{node.name} ({node.alias})" if node.alias else node.name
 
 
+def called(node: Node) -> str:
+    """In a sentence, where the bare number that `nn.Sequential` gives a layer would read as an amount."""
+    return f"layer {node.name}" if node.name[0].isdigit() else node.name
+
+
 def along_axes(network: Network, values: Sequence[object]) -> str:
     """A value for rows and one for columns. A 1-D network has only the second."""
     return per_axis(values[1:] if network.line_shaped else values)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
+from math import ceil, prod
 from typing import Self
 
 from core.axes import Axis, Bins, Resample
@@ -11,7 +11,7 @@ from core.budget import Budget, OverBudget
 from core.geometry import LARGEST_SQUARE, LONGEST_INPUT, local_sizes
 from core.network import Network, Node, ancestors
 from core.tiles import Cut, Obstacle, alignment, cut, obstacle
-from dashboard.report.layers import along_axes
+from dashboard.report.layers import along_axes, called
 from dashboard.report.survey import Survey
 
 REASONS: dict[Obstacle, str] = {
@@ -40,9 +40,9 @@ class Tiling:
         return self.cuts and (self.cuts[0].halo, self.cuts[1].halo)
 
     def sentence(self) -> str:
-        target = " and ".join(self.network.nodes[end].name for end in self.ends[:4])
+        target = " and ".join(called(self.network.nodes[end]) for end in self.ends[:4])
         if self.blocker:
-            return f"No tiles are seamless: {self.blocker.name} {self.reason}."
+            return f"No tiles are seamless: {called(self.blocker)} {self.reason}."
         if not self.halo:
             return f"The field of {target} is too wide for the largest tile that could be tried."
         align, halo = (along_axes(self.network, each) for each in (self.align, self.halo))
@@ -115,7 +115,7 @@ class Tiler:
         found = []
         for sides in wanted:
             rows, cols = (
-                max(each.align, -((margin - side) // each.align) * each.align)
+                each.align * max(1, ceil((side - margin) / each.align))
                 for each, margin, side in zip(tiling.cuts, margins, sides, strict=True)
             )
             core = (1, cols) if line_shaped else (rows, cols)

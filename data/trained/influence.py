@@ -54,11 +54,8 @@ def effective_fields(model: "Model", crop: Floats, nodes: Sequence[int]) -> Gene
         distances = np.maximum.outer(rows, cols)
         reach = max(max(model.stages[i].r) for i in alike) / 2
         steps = np.unique(distances[distances <= reach] if _is_local(model, alike) else distances)
-        rings = list(
-            pairwise(
-                _ring_starts(len(steps), 1 + min(min(max(model.stages[i].r), max(model.size)) for i in alike) // 50)
-            )
-        )
+        narrowest = min(max(model.size), *(max(model.stages[i].r) for i in alike))
+        rings = list(pairwise(_ring_starts(len(steps), thinnest=1 + narrowest // 50)))
         masks = ((distances >= steps[start]) & (distances <= steps[stop - 1]) for start, stop in rings)
         energies = yield from _energies(model, crop, alike, masks, least_repeats=2)
         for i, by_ring in zip(alike, energies.T, strict=True):

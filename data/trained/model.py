@@ -1,9 +1,11 @@
 """An ONNX model with its weights, run by onnxruntime."""
 
+import atexit
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from threading import Semaphore
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +24,17 @@ from data.trained.scaling import Scaling
 
 T = TypeVar("T")
 USUAL_SIDE = 224
+_REARRANGING = ("Identity", "Squeeze", "Reshape", "Transpose", "Flatten", "Cast")
+_MOST_CALLS = 64
+_calls = Semaphore(_MOST_CALLS)
+"""Held during each call into onnxruntime."""
+
+
+@atexit.register
+def _let_calls_end() -> None:
+    """A daemon thread that comes back from onnxruntime while Python shuts down would abort the process."""
+    for _ in range(_MOST_CALLS):
+        _calls.acquire()
 
 
 def read_with_weights(path: Path) -> onnx.ModelProto:
@@ -97,14 +110,7 @@ class Model:
 
     def last_operator(self, output: str) -> str:
         makers = {name: node for node in self._proto.graph.node for name in node.output}
-        while (node := makers.get(output)) and node.op_type in (
-            "Identity",
-            "Squeeze",
-            "Reshape",
-            "Transpose",
-            "Flatten",
-            "Cast",
-        ):
+        while (node := makers.get(output)) and node.op_type in _REARRANGING:
             output = node.input[0]
         return node.op_type if node else ""
 
@@ -154,7 +160,8 @@ class Model:
         crop = crop if self.dtype.kind == "f" else np.rint(crop).clip(0, 255)
         batch = np.ascontiguousarray(np.broadcast_to(crop, (self._batch, *crop.shape)), self.dtype)
         try:
-            return list(session.run(names, {self._input: batch}))
+            with _calls:
+                return list(session.run(names, {self._input: batch}))
         except Exception as error:  # its kinds share no base
             raise InputError(f"The model fails on an input of {self.size[0]}×{self.size[1]}: {_gist(error)}") from None
 
@@ -171,7 +178,8 @@ def _session(proto: onnx.ModelProto) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     try:
-        return onnxruntime.InferenceSession(proto.SerializeToString(), options, providers=["CPUExecutionProvider"])
+        with _calls:
+            return onnxruntime.InferenceSession(proto.SerializeToString(), options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its kinds share no base
         raise InputError(f"onnxruntime cannot run this model: {_gist(error)}") from None
 

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 FOLDER = Path(__file__).parents[1] / "samples" / "photos"
 CROP, SHIFTS = 224, 8
-SIDE = CROP + SHIFTS - 1
 CROPS: list[Pair] = [(down, right) for down in range(SHIFTS) for right in range(SHIFTS)]
 NEIGHBOURS = [(a, b) for a, b in combinations(CROPS, 2) if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
 PAIRS = len(NEIGHBOURS)

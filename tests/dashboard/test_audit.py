@@ -85,6 +85,16 @@ def test_a_map_moves_exactly_until_the_first_stride_and_that_is_where_most_is_lo
     assert found["most_lost"].startswith("Most is lost at halve, at jump 2")
 
 
+def test_the_border_is_not_blamed_on_a_layer(command, tmp_path):
+    model = saved(
+        [helper.make_node("Conv", ["x", "w"], ["y"], "0", pads=[1] * 4)],
+        [1, 3, 32, 32], w=np.random.default_rng(0).random((2, 3, 3, 3), "f"),
+    )  # fmt: skip
+    found = command("audit", model, ROCKET, "--input", "0-1", "--json")
+    assert found["layers"][0]["error"] > 0
+    assert found["most_lost"].startswith("Up to layer 0 the shift survives, and only the crop's border")
+
+
 def test_a_model_without_strides_keeps_every_pixels_class(command):
     """Channels last, whole numbers in and out, a fixed batch of two, and a smaller map than its input."""
     nodes = [
@@ -151,6 +161,7 @@ def test_two_models_are_compared_by_jump(command):
 
 
 @pytest.mark.parametrize("place", ["beside", "above", "absolute", "linked", "missing"])
+@pytest.mark.posix
 def test_weights_are_read_only_from_the_models_own_folder(command, refusal, tmp_path, place):
     (folder := tmp_path / "model").mkdir()
     onnx.save(onnx.load(PLAIN), folder / "m.onnx", save_as_external_data=True, location="w.data", size_threshold=0)

@@ -262,6 +262,7 @@ def test_the_smallest_input(command, listing, smallest):
     assert command("field", listing, "--json")["smallest_input"] == smallest
 
 
+@pytest.mark.posix
 def test_a_snapshot_never_replaces_a_file_that_it_should_not(refusal, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Image.new("L", (8, 8)).save("cat.jpg")
@@ -284,6 +285,7 @@ def test_a_snapshot_never_replaces_a_file_that_it_should_not(refusal, tmp_path, 
     "link",
     ["pooling.html?mode=max", "http://localhost:5006/dashboard?lesson=pooling", "lesson=pooling", "?lesson=pooling"],
 )
+@pytest.mark.posix
 def test_a_replaced_snapshot_keeps_its_permissions(command, tmp_path, link):
     (path := tmp_path / "a.html").write_text("old")
     path.chmod(0o600)

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
 
 from core.base import InputError
@@ -95,6 +95,29 @@ def test_the_law_holds_for_whole_networks(listing):
     assert seams(listing) == (False, True)
 
 
+VALID = "Conv2d(1, 1, 3); Conv2d(1, 1, 3); MaxPool2d(2); Conv2d(1, 1, 3); ConvTranspose2d(1, 1, 2, 2); Conv2d(1, 1, 3)"
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(LAYERS, min_size=1, max_size=3).map("\n".join))
+@example(VALID)
+@example("unet")
+def test_the_manuals_recipe_gives_the_whole_picture_up_to_its_edges(command, documented, listing):
+    exec(documented("docs/trained.md", "def cuts"), recipe := {})
+    found, design = command("tile", listing, "--json"), from_text(listing, Budget())
+    for tile in found["tiles"][:2]:
+        picture = np.random.default_rng(0).random(np.add(tile["size"], np.multiply(found["align"], (3, 7))))
+        numbers = picture.shape, tile["size"], tile["core"], found["halo"], found["jump"], found["inset"]
+        rows, cols = (list(recipe["cuts"](*each)) for each in zip(*numbers, strict=True))
+        joined = np.block([[run(design, picture[y, x])[down, across] for x, across in cols] for y, down in rows])
+        np.testing.assert_allclose(joined, run(design, picture), rtol=1e-12)
+
+
+def test_an_output_that_is_smaller_than_the_picture_is_said_to_be(command):
+    assert "its inset is 5. So the first tile" in command("tile", VALID)
+    assert "inset" not in command("tile", "unet")
+
+
 def test_a_usual_unet_needs_96_where_half_of_r_is_102(command):
     found = command("tile", listing := f"{DOUBLE}, {unet(4)}", "--json")
     assert (found["align"], found["halo"], found["blocked_by"]) == ([16, 16], [96, 96], None)
@@ -140,6 +163,10 @@ def test_classes_and_models_need_no_size_and_give_the_same_at_any(command):
 
 def test_a_model_that_is_not_read_to_its_end_gets_no_halo(refusal):
     assert "add --layer patches" in refusal("tile", FIXTURES / "trained/transformer.onnx")
+
+
+def test_a_misspelt_file_is_said_to_be_missing(refusal):
+    assert "There is no file myunt.py" in refusal("tile", "myunt.py")
 
 
 def test_the_lesson_states_both_numbers():
