@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from math import floor
+from math import ceil, floor
 from typing import Literal
 
 import numpy as np
@@ -120,8 +120,9 @@ class Window(Axis):
         room = n + before + after - self.span
         if not self.ceil:
             return room // self.stride + 1
-        last = -(-room // self.stride)
-        return last + (last * self.stride < n + before)
+        last = ceil(Fraction(room, self.stride))
+        starts_inside = last * self.stride < n + before
+        return last + 1 if starts_inside else last
 
     def step(self, n: int) -> Fraction:
         return Fraction(self.stride)
@@ -222,13 +223,17 @@ class TorchResample(Resample):
         return floor(n * float(self.scale)) if self.size is None else self.size
 
     def step(self, n: int) -> Fraction:
-        copies = (1,) if self.pick == "linear" else (1, 2) if self.pick == "floor" else ()
-        return next((Fraction(1, times) for times in copies if self.length(n) == times * n), super().step(n))
+        """Where a map keeps its size, or for `nearest` doubles it, PyTorch copies cells and ignores the scale."""
+        if self.length(n) == n and self.pick in ("linear", "floor"):
+            return Fraction(1)
+        if self.length(n) == 2 * n and self.pick == "floor":
+            return Fraction(1, 2)
+        return super().step(n)
 
     def coordinates(self, units: Ints, n: int) -> Floats:
         if self.pick == "linear":
             return super().coordinates(units, n)
-        half = 0.5 * (self.grid == "half_pixel")
+        half = 0.5 if self.grid == "half_pixel" else 0
         at = (units + half).astype(np.float32) * np.float32(self.step(n))
         return np.asarray(at.astype(float) - half)
 
@@ -249,7 +254,8 @@ class Bins(Axis):
         return Fraction(n, self.count)
 
     def taps(self, n: int) -> int:
-        return -(-n // self.count) + (n % self.count > 0)
+        whole, rest = divmod(n, self.count)
+        return whole + 2 if rest else whole  # an uneven bin may share a cell with each of its neighbours
 
     def positions(self, units: Ints, n: int) -> Floats:
         at = units[:, None] * n // self.count + np.arange(self.taps(n))

@@ -130,8 +130,9 @@ def _united(products: list[Product], where: str, budget: Budget) -> list[Product
         for k, (old_rows, old_cols) in enumerate(kept):
             more_rows, more_cols = _anywhere(rows & ~old_rows), _anywhere(cols & ~old_cols)
             fewer_rows, fewer_cols = _anywhere(old_rows & ~rows), _anywhere(old_cols & ~cols)
-            apart = (more_rows | more_cols) & (fewer_rows | fewer_cols)
-            apart &= (more_rows | fewer_rows) & (more_cols | fewer_cols)
+            neither_holds_the_other = (more_rows | more_cols) & (fewer_rows | fewer_cols)
+            both_axes_differ = (more_rows | fewer_rows) & (more_cols | fewer_cols)
+            apart = neither_holds_the_other & both_axes_differ  # the units whose two products cannot be one
             kept[k] = old_rows | rows & ~apart, old_cols | cols & ~apart
             if not apart.any():
                 break

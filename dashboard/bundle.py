@@ -63,16 +63,7 @@ def _build_engine() -> None:
         _node("engine/pack.mjs", ENGINE)
         return
     with TemporaryDirectory() as scratch:
-        install = [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--no-deps",
-            "--no-compile",
-            "--only-binary=:all:",
-        ]
+        install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "--only-binary=:all:"]
         for archive, wheels in WHEELS.items():
             subprocess.run([*install, *PLATFORM, "--target", Path(scratch) / archive, *wheels], check=True)
         _node("engine/pack.mjs", ENGINE, Path(scratch))

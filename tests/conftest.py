@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 
 import pytest
 from hypothesis import settings
@@ -9,6 +10,11 @@ from tests.server import ROOT, panel_serve
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("Windows lacks what this tests")
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,18 @@
 """A real server on loopback."""
 
 import asyncio
-import os
-import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
+
+import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
@@ -42,7 +42,7 @@ def free_port() -> int:
 
 @contextmanager
 def running(command: list[str], port: int, path: str = "/", cwd: Path = ROOT) -> Iterator[Server]:
-    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, start_new_session=True)
+    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
     try:
         for _ in range(600):
             with socket.socket() as probe:
@@ -54,7 +54,9 @@ def running(command: list[str], port: int, path: str = "/", cwd: Path = ROOT) ->
         yield Server(f"http://127.0.0.1:{port}{path}", process)
     finally:
         if process.poll() is None:
-            os.killpg(process.pid, signal.SIGTERM)  # with any processes that it forked
+            for each in [*psutil.Process(process.pid).children(recursive=True), psutil.Process(process.pid)]:
+                with suppress(psutil.NoSuchProcess):
+                    each.terminate()
         process.wait()
 
 

@@ -50,18 +50,7 @@ export class Lesson implements Screen {
     this.source = this.sourceOver(frames)
     this.figures = Object.fromEntries(placements.map((each) => [each.figure, new Figure(this, each)]))
     if (isMain) this.complain(link.problems)
-
-    const written = [this.exhibit.defaults, placements.map(({ steps }) => steps.length)]
-    const edition = JSON.stringify([written, block?.stored.opening, snapshot?.view])
-    const resumed = this.work.open(isMain && setup.owner ? location.search : "", edition, wasReloaded())
-    const main = isMain && !resumed ? this.figures[chosen.figure] : undefined
-    if (main && link.view.unit) this.arrivals.push(() => this.pinFromLink(main, link.view))
-    if (frames) {
-      if (!resumed) this.pinAsSaved(frames, snapshot?.view ?? {})
-      this.startStored(frames, resumed ? {} : this.linked)
-    } else if (!setup.owner)
-      this.work.waiting.value = [] // the state is the app's, not the browser's
-    else if (main) this.work.wait({ id: newId(), settings: { ...this.linked } })
+    this.open(isMain, frames, snapshot)
     this.tellPointers()
   }
 
@@ -138,6 +127,24 @@ export class Lesson implements Screen {
   /** Those that a link to the present state has to name. */
   get linkSettings(): Settings {
     return carried(this.frame.value?.settings ?? {}, this.source.base)
+  }
+
+  /** Go on with the visit that a reload cut short, or else begin on what the link and the snapshot ask for. */
+  private open(isMain: boolean, frames?: StoredSource, snapshot?: Snapshot): void {
+    const { setup, link, chosen } = this.app
+    const steps = Object.values(this.figures).map(({ placement }) => placement.steps.length)
+    const edition = JSON.stringify([[this.exhibit.defaults, steps], frames?.base, snapshot?.view])
+    const resumed = this.work.open(isMain && setup.owner ? location.search : "", edition, wasReloaded())
+    const main = isMain && chosen && !resumed ? this.figures[chosen.figure] : undefined
+    if (main && link.view.unit) this.arrivals.push(() => this.pinFromLink(main, link.view))
+    if (frames) {
+      if (!resumed) this.pinAsSaved(frames, snapshot?.view ?? {})
+      this.startStored(frames, resumed ? {} : this.linked)
+    } else if (!setup.owner) {
+      this.work.waiting.value = [] // the state is the app's, not the browser's
+    } else if (main) {
+      this.work.wait({ id: newId(), settings: { ...this.linked } })
+    }
   }
 
   private sourceOver(frames?: StoredSource): Source {

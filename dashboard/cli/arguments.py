@@ -1,6 +1,7 @@
 """Reading arguments that may name files or layers."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
@@ -45,6 +46,8 @@ def read_design(argument: str, budget: Budget) -> Design:
         return from_onnx(read_file(argument, MAX_BYTES))
     if not find_preset(argument) and is_file(argument):
         return from_text(decode(read_file(argument, MAX_TEXT_BYTES)), budget)
+    if re.fullmatch(r"[^()\n]+\.(py|txt)", argument):
+        raise InputError(f"There is no file {argument[:200]}.")
     return from_text(argument, budget)
 
 

@@ -75,7 +75,7 @@ def _print_json(
         return {
             "output": stage.size,
             "field_size": stage.r,
-            "jump": [int(step) if step.denominator == 1 else float(step) for step in stage.jump],
+            "jump": stage.jump,
             "local_field_size": local[index],
             "global_from": source and stages[source].node.name,
         }

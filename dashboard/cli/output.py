@@ -1,7 +1,8 @@
 """Printing results and messages. Whatever came from a user is printed as text that a terminal will not act on."""
 
 import sys
-from operator import methodcaller
+from fractions import Fraction
+from typing import Any
 
 import orjson
 
@@ -27,7 +28,13 @@ def print_table(rows: list[list[str]]) -> None:
 
 
 def json_bytes(value: object) -> bytes:
-    return orjson.dumps(value, default=methodcaller("tolist"), option=orjson.OPT_SERIALIZE_NUMPY)
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else float(value)
+    return value.tolist()
 
 
 def print_json(value: object) -> None:

@@ -1,4 +1,5 @@
 import errno
+import os
 import socket
 from argparse import Namespace
 
@@ -11,6 +12,8 @@ def run(arguments: Namespace) -> None:
     address, port, prefix = arguments.address, arguments.port, f"/{arguments.prefix.strip('/')}".rstrip("/")
     if not 1 <= port <= 65535 or arguments.processes < 1:
         raise InputError("--port must be from 1 to 65535, and --processes at least 1.")
+    if arguments.processes > 1 and not hasattr(os, "fork"):
+        raise InputError("--processes does not work on Windows. Start one server for each core, on ports of their own.")
     try:  # before the slow imports
         socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET).close()
     except (TypeError, UnicodeError):

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from core.base import InputError
 from dashboard.publish.signature import is_ours
@@ -31,11 +32,16 @@ def require_writable(path: Path) -> None:
 def write(path: Path, content: str | bytes) -> None:
     """All or nothing. A file that is replaced keeps its permissions."""
     require_writable(path := path.resolve())
+    # Not `tempfile`: on Windows, what is made in its folders stays closed to other users, a web server among them.
+    draft = path.with_name(f".shiftlens-{uuid4().hex}")
     try:
-        with TemporaryDirectory(dir=path.parent) as scratch:
-            (draft := Path(scratch) / "draft").write_bytes(content.encode() if isinstance(content, str) else content)
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
+        draft.touch(0o600 if path.exists() else 0o666, exist_ok=False)
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):  # it is gone, unless something failed
+            draft.unlink()

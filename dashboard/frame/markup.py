@@ -174,6 +174,10 @@ class Choice(Widget):
     children: Sequence[Tree]
 
 
+SWEEP_MS, BEAT_MS = 14_000, 550
+"""A sweep lasts about this long, however many cells the map has, but no motion rests longer than a beat."""
+
+
 @dataclass(frozen=True)
 class Animation:
     name: str

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dashboard.frame.markup import Animation, Pane, Play, Plot, Settings, SideView, Stack, Tree, walk
+from dashboard.frame.markup import BEAT_MS, SWEEP_MS, Animation, Pane, Play, Plot, Settings, SideView, Stack, Tree, walk
 from dashboard.frame.question import Question
-from dashboard.frame.scene import Cell
+from dashboard.frame.scene import HEADROOM, Cell
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class ViewOption:
 
 @dataclass(frozen=True)
 class Rules:
-    """What the browser needs to know of links and colours, and must not have a copy of."""
+    """What the browser needs to know of links, colours and pace, and must not have a copy of."""
 
     options: dict[str, ViewOption]
     foreign: str
@@ -116,6 +116,9 @@ class Rules:
     scales: dict[str, list[str]]
     washes: dict[str, str]
     pens: Sequence[tuple[str, Sequence[int]]]
+    headroom: float = HEADROOM
+    sweep_ms: int = SWEEP_MS
+    beat_ms: int = BEAT_MS
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from dashboard.frame.markup import Settings, Tree
 from dashboard.frame.scene import Cell
 
+TOLERANCE = 0.005
+"""A typed answer may be rounded to two decimals."""
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -33,3 +36,4 @@ class Question:
     """For paper: the numbers that it needs, and a grid to mark."""
     solved: Tree
     """For paper: the answer."""
+    tolerance: float = TOLERANCE

@@ -150,6 +150,10 @@ def telling_decimals(ones: Floats, others: Floats) -> int:
     return next((n for n in range(2, 12) if gap > 1.1 * 10**-n), 12)  # the margin allows for rounding twice
 
 
+HEADROOM = 0.04
+"""Above a chart's highest level and below its lowest, as a share of the range."""
+
+
 @dataclass(frozen=True, eq=False)
 class Chart(Part):
     """Curves over evenly spaced ticks."""

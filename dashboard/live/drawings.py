@@ -12,7 +12,7 @@ from dashboard.live.turns import in_turn
 from dashboard.session.messages import Draw, Drawn, Exporting, Failed
 from dashboard.session.running import Rank, Send, admitted, worded
 
-_line = Queue(1)
+DRAWING = Queue(1)
 """Matplotlib cannot draw in two threads at once."""
 
 
@@ -23,7 +23,7 @@ async def draw(request: Draw, state: Lesson, send: Send) -> None:
         loop.call_soon_threadsafe(send, Exporting(request.id, share), context=context)
 
     try:
-        with _line.ticket() as ticket:
+        with DRAWING.ticket() as ticket:
             await admitted(ticket, request.id, send)
             send(Drawn(request.id, await in_turn(Rank.BACKGROUND, partial(_content, request, state.copy(), report))))
     except Exception as error:

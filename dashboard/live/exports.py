@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from dashboard.lessons.lesson import Lesson
 from dashboard.lessons.queue import Queue
+from dashboard.live.drawings import DRAWING
 from dashboard.live.turns import in_turn
 from dashboard.pages.article import Article
 from dashboard.publish.documents import saved_page
@@ -49,7 +50,9 @@ class Exporter:
         steps = store.fill()
         while done := await in_turn(Rank.BACKGROUND, lambda: list(islice(steps, STATES_A_TURN))):
             send(Exporting(request.id, (exhibit + done[-1] / store.total) / len(self._article.states)))
-        return await in_turn(Rank.BACKGROUND, store.frames)
+        with DRAWING.ticket() as ticket:  # for the poster
+            await admitted(ticket, request.id, send)
+            return await in_turn(Rank.BACKGROUND, store.frames)
 
 
 def _identity(state: Lesson) -> tuple[Hashable, ...]:

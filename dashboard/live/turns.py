@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from threading import Semaphore, Thread
-from time import monotonic
+from time import perf_counter  # on Windows, `monotonic` ticks only once in a turn
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -45,7 +45,7 @@ class _Job:
         return LONG if self.rank is Rank.BACKGROUND else LONG + 1
 
     def go_on(self) -> None:
-        self.until = monotonic() + TURN_SECONDS
+        self.until = perf_counter() + TURN_SECONDS
         if self._thread.ident is None:
             self._thread.start()
         else:
@@ -65,7 +65,7 @@ class _Job:
             pass
 
     def _pause(self) -> None:
-        if monotonic() > self.until:
+        if perf_counter() > self.until:
             self._on_loop(self._turns.line_up, self)
             self._go.acquire()
         if self.result.done():
@@ -88,9 +88,9 @@ class Turns:
 
     async def run(self, rank: Rank, function: Callable[[], T]) -> T:
         if rank is Rank.ANSWER:
-            self._calm_at = monotonic() + CALM_SECONDS
-        while rank is Rank.AHEAD and monotonic() < self._calm_at:
-            await asyncio.sleep(self._calm_at - monotonic())
+            self._calm_at = perf_counter() + CALM_SECONDS
+        while rank is Rank.AHEAD and perf_counter() < self._calm_at:
+            await asyncio.sleep(self._calm_at - perf_counter())
         job = _Job(rank, function, self)
         job.arrival = next(self._arrivals)
         self.line_up(job)

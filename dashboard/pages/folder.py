@@ -1,7 +1,6 @@
 """The files that a page names."""
 
 from base64 import b64encode
-from mimetypes import guess_type
 from pathlib import Path
 
 from core.base import InputError
@@ -9,6 +8,8 @@ from data.readers.limits import MAX_TEXT_BYTES
 from data.readers.tables import decode
 
 MAX_ILLUSTRATION_BYTES = 10_000_000
+_KINDS = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp", ".svg": "svg+xml"}
+"""`mimetypes` would ask Windows' registry, which other programs change."""
 
 
 class Folder:
@@ -38,7 +39,6 @@ class Folder:
         """As an address that holds the picture itself."""
         if "//" in name:
             raise InputError(f"A page asks nothing of other hosts. Save {name[:80]} beside it, and name that file.")
-        kind = "image/webp" if name.lower().endswith(".webp") else guess_type(name)[0] or ""
-        if kind not in [f"image/{each}" for each in ("png", "jpeg", "gif", "webp", "svg+xml")]:
+        if not (kind := _KINDS.get(Path(name).suffix.lower())):
             raise InputError(f"Browsers may not show {name[:80]}. Use PNG, JPEG, GIF, WebP or SVG.")
-        return f"data:{kind};base64,{b64encode(self.read(name, MAX_ILLUSTRATION_BYTES)).decode()}"
+        return f"data:image/{kind};base64,{b64encode(self.read(name, MAX_ILLUSTRATION_BYTES)).decode()}"

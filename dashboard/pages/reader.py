@@ -91,8 +91,10 @@ def _check_size(nodes: list[SyntaxTreeNode]) -> None:
     figures = steps = 0
     for top in nodes:
         for node in top.walk():
-            figures += fence_kind(node) == "shiftlens"
-            steps += fence_kind(node) == "question" or (node.type == "link" and "=" in str(node.attrs["href"]))
+            if fence_kind(node) == "shiftlens":
+                figures += 1
+            elif fence_kind(node) == "question" or (node.type == "link" and "=" in str(node.attrs["href"])):
+                steps += 1
             if figures > MOST_FIGURES or steps > MOST_STEPS:
                 raise Mistake(_line_of(top), f"A page may have {MOST_FIGURES} figures and {MOST_STEPS} links.")
 

@@ -16,11 +16,14 @@ from dashboard.frame.wire import dumps
 from dashboard.live.layout import BUNDLE, PageLayout
 from dashboard.pages.article import Article
 from dashboard.plots.panes import pane_for
+from dashboard.publish.preview import html_of
 from dashboard.publish.store import Frames
 from dashboard.session.links import rules_for
 
 PAGES = Environment(loader=FileSystemLoader(Path(__file__).with_name("pages")), autoescape=True, auto_reload=False)
-PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest)
+NO_TABLES = 'Bokeh.register_plugin({tables() {}}, "tables", {"models/widgets/tables/index": "tables"})'
+"""An empty module in place of Bokeh's tables, 300 kB that Panel's script imports and no page of ours uses."""
+PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest, no_tables=NO_TABLES)
 Links = tuple[tuple[str, str], ...]
 
 
@@ -28,11 +31,9 @@ Links = tuple[tuple[str, str], ...]
 def libraries() -> str:
     """Bokeh's and Panel's scripts."""
     bokeh_js, panel_js = Path(bokeh.__file__).parent / "server/static/js", Path(pn.__file__).parent / "dist"
-    paths = [
-        *(bokeh_js / f"{name}.min.js" for name in ("bokeh", "bokeh-widgets", "bokeh-tables")),
-        panel_js / "panel.min.js",
-    ]
-    return "\n;".join(path.read_text("utf-8") for path in paths)
+    paths = bokeh_js / "bokeh.min.js", bokeh_js / "bokeh-widgets.min.js", panel_js / "panel.min.js"
+    core, widgets, panel = (path.read_text("utf-8") for path in paths)
+    return "\n;".join([core, widgets, NO_TABLES, panel])
 
 
 @lru_cache(maxsize=16)
@@ -60,11 +61,17 @@ def saved_page(
 ) -> str:  # fmt: skip
     """A snapshot. With `shared` it loads `libraries()` from that relative address instead of holding them."""
     setup = Setup(rules_for(article.page), owner=True, stored=True, links=dict(links), engine=engine)
+    first, *others = article.page.sections
+    # With any other value for one of these, a link shows something else than the poster does.
+    opening = frames[0].settings | {"figure": first.placement.id, "panes": "", "sheet": ""} if first.placement else {}
     return PAGES.get_template("saved.html").render(
         title=f"{article.page.title} · shiftlens",
-        heading=article.page.title,
         language=article.page.language,
-        summary=frames[0].summary if frames else article.summary,
+        before=html_of(*first.before),
+        after=html_of(*first.after, *(tree for each in others for tree in (*each.before, *each.after))),
+        summary=frames[0].summary if frames else "",
+        poster=frames[0].poster if frames else None,
+        opening=opening,
         item=_item(article, dumps(setup)),
         frames=[each.content for each in frames],
         view=view,

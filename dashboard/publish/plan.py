@@ -36,6 +36,8 @@ class Plan:
     """And it holds these, in order, as far as there is room."""
     sets: dict[int, list[Question]]
     """By seed."""
+    pictured: Placement | None
+    """The page's first figure, if it is this exhibit's."""
 
     @classmethod
     def of(
@@ -60,7 +62,8 @@ class Plan:
         sets = {each: practice_set(type(state), each) for each in seeds}
         asked = [question.settings for questions in sets.values() for question in questions]
         needed = [*linked, *asked, *([] if live is None else opening)]
-        return cls(state, needed, [*moves(state.settings, ranges), *opening, *nearby] if live is None else nearby, sets)
+        extras = [*moves(state.settings, ranges), *opening, *nearby] if live is None else nearby
+        return cls(state, needed, extras, sets, placements[0] if exhibit == 0 else None)
 
 
 def as_shown(state: Lesson, written: Lesson) -> Lesson:

@@ -50,7 +50,8 @@ def narrowed(ranges: Ranges, most: int) -> Ranges:
         spare = [name for name in lengths if lengths[name] > (3 if name == "right" else 2)]
         if not spare:
             break
-        lengths[max(spare, key=lambda name: lengths[name] + 4 * (name in _SHIFTS))] -= 1
+        longest = max(spare, key=lambda name: lengths[name] + (4 if name in _SHIFTS else 0))  # shifts give way first
+        lengths[longest] -= 1
     return {name: values[: lengths[name]] for name, values in ranges.items()}
 
 

@@ -11,6 +11,7 @@ from dashboard.frame.markup import Settings, plain
 from dashboard.frame.wire import dumps
 from dashboard.lessons.lesson import Unavailable
 from dashboard.publish.plan import Plan
+from dashboard.publish.preview import Poster, poster_of
 
 MAX_BYTES = 200_000_000
 """Of frames before compression, which a browser has to unpack."""
@@ -34,8 +35,10 @@ class Stored:
 
 @dataclass(frozen=True)
 class Frames:
+    settings: Settings
     summary: str
-    """The opening result, for readers without scripts."""
+    poster: Poster | None
+    """These three are of the opening state, for the time before scripts have run."""
     content: str
     """Gzipped, in base64."""
 
@@ -43,13 +46,13 @@ class Frames:
 class Store:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.total = plan, len(plan.states) + len(plan.extras)
-        self._summary, self._bytes = "", 0
+        self._walker, self._summary, self._bytes = plan.state.copy(), "", 0
         self._parts: dict[str, tuple[int, str]] = {}  # by id: its place in its first frame, and its JSON
         self._roots: dict[tuple[str, ...], str] = {}  # by state; several may settle on one frame
 
     def fill(self) -> Iterator[int]:
         """Make the frames, in short steps. Yields how many of the `total` states are done."""
-        walker = self.plan.state.copy()
+        walker = self._walker
         for done, settings in enumerate([*self.plan.states, *self.plan.extras]):
             if done >= len(self.plan.states) and self._bytes > ROOM_FOR_EXTRAS:
                 return
@@ -85,7 +88,14 @@ class Store:
         parts = sorted(self._parts.items(), key=lambda item: (item[1][1][:12], item[1][0]))
         pause()
         content = "\n".join([head, *sets, *(f"{name} {text}" for name, (_, text) in parts)]).encode()
-        return Frames(self._summary, b64encode(gzip.compress(content, 6, mtime=0)).decode())
+        return Frames(opening, self._summary, self._poster(), b64encode(gzip.compress(content, 6, mtime=0)).decode())
+
+    def _poster(self) -> Poster | None:
+        if not self.plan.pictured:
+            return None
+        self._walker.restore(self.plan.state.settings)
+        self._walker.finished_frame()
+        return poster_of(self._walker, self.plan.pictured)
 
     def _add(self, parts: dict[str, str]) -> None:
         for place, (name, text) in enumerate(parts.items()):

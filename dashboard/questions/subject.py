@@ -13,7 +13,7 @@ from core.geometry import Stage, lay_out
 from core.layers import AvgPool, BlurPool, Layer, MaxPool
 from core.network import Network
 from dashboard.frame.markup import Settings, Tree, el, strong
-from dashboard.frame.question import Answer, Question
+from dashboard.frame.question import TOLERANCE, Answer, Question
 from dashboard.frame.scene import Cell, Map, Scene
 from dashboard.lessons.lesson import Lesson
 from dashboard.report.formulas import Sliding
@@ -21,8 +21,6 @@ from dashboard.report.words import extent, number
 
 LARGEST_GRID = 16
 """Past this side, a map's numbers cannot be read, nor its cells clicked one by one."""
-TOLERANCE = 0.005
-"""A typed answer may be rounded to two decimals. The browser allows as much."""
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def placing(cells: Box, onto: Box) -> Affine2D:
 
 class Canvas:
     def __init__(self, width: float, height: float, theme: str) -> None:
-        self.colours = {name: pair[theme == "dark"] for name, pair in COLOURS.items()}
+        self.colours = {name: dark if theme == "dark" else light for name, (light, dark) in COLOURS.items()}
         self.paper = self.colours["page" if theme == "dark" else "raised"]
         self.figure = Figure((width / 72, height / 72), facecolor=self.paper)
         self.figure.suppressComposite = True

@@ -1,6 +1,7 @@
 """A sheet as a file."""
 
 from io import BytesIO
+from typing import Any
 
 import matplotlib
 
@@ -10,7 +11,7 @@ from dashboard.stills.sheet import GAP, MARGIN, Layout, Sheet, Subject, draw_row
 
 DOTS_AN_INCH = {"png": 300, "svg": 450, "pdf": 450}
 """In SVG and PDF this is for the maps' cells alone. Viewers would blur an image with one pixel for each."""
-THUMBNAIL_WIDTH = 640
+THUMBNAIL_WIDTH = 840
 
 
 def still(subject: Subject, kind: str) -> bytes:
@@ -26,10 +27,12 @@ def still(subject: Subject, kind: str) -> bytes:
 
 
 def thumbnail(subject: Subject) -> bytes:
-    """A figure's first row, as WebP."""
+    """A figure's first row, as WebP on the colour of a page."""
     row = Sheet(subject).rows[0]
     width = sum(width + GAP for _, width in row) - GAP + 2 * MARGIN
-    draw_rows(canvas := Canvas(width, min(height_of(row), 0.6 * width + 100) + 2 * MARGIN, "light"), [row])
+    canvas = Canvas(width, min(height_of(row), 0.6 * width + 100) + 2 * MARGIN, subject.theme)
+    draw_rows(canvas, [row])
+    look: dict[str, Any] = {"dpi": 72 * THUMBNAIL_WIDTH / width, "facecolor": canvas.colours["page"]}
     with matplotlib.rc_context(SETTINGS):
-        canvas.figure.savefig(file := BytesIO(), format="webp", dpi=72 * THUMBNAIL_WIDTH / width)
+        canvas.figure.savefig(file := BytesIO(), format="webp", pil_kwargs={"quality": 70, "method": 2}, **look)
     return file.getvalue()

@@ -16,7 +16,7 @@ from PIL import Image, ImageColor
 
 from core.base import InputError
 from core.pause import pause
-from dashboard.frame.markup import Animation
+from dashboard.frame.markup import BEAT_MS, SWEEP_MS, Animation
 from dashboard.frame.scene import Cell
 from dashboard.publish.signature import SIGNATURE
 from dashboard.stills.canvas import SETTINGS
@@ -24,8 +24,6 @@ from dashboard.stills.sheet import Layout, Sheet, Subject
 
 MOST_FRAMES = 144
 """A longer motion skips places evenly."""
-SWEEP_MS, BEAT_MS = 14_000, 550
-"""The pace of `browser/teach/film.ts`."""
 DOTS_AN_INCH = 144
 Report = Callable[[float], None]
 """Is told the share that is done."""
@@ -132,17 +130,8 @@ def _mp4(camera: _Camera, interval: float, ffmpeg: str) -> bytes:
     filters = "crop=trunc(iw/2)*2:trunc(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,fps=12"
     with TemporaryDirectory() as scratch:
         path = Path(scratch) / "film.mp4"
-        target = [
-            "-vf",
-            filters,
-            "-colorspace",
-            "bt709",
-            "-movflags",
-            "+faststart",
-            "-metadata",
-            f"comment={SIGNATURE}",
-        ]
-        command = [ffmpeg, "-loglevel", "fatal", *source.split(), *target, str(path)]
+        target = f"-vf {filters} -colorspace bt709 -movflags +faststart -metadata".split()
+        command = [ffmpeg, "-loglevel", "fatal", *source.split(), *target, f"comment={SIGNATURE}", str(path)]
         with suppress(BrokenPipeError), subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
             assert encoder.stdin
             for frame in camera.frames():

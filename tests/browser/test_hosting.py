@@ -2,10 +2,11 @@
 
 import re
 import shutil
-import site as python_site
 import subprocess
 import sys
+import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -64,6 +65,7 @@ def test_a_mkdocs_site_holds_a_lesson(new_page, site, host, documented, tmp_path
     expect(lens.summary).to_contain_text("40 of 64")
 
 
+@pytest.mark.posix
 def test_the_live_app_works_under_a_sub_path_behind_nginx(visit, documented, tmp_path):
     nginx = find("nginx")
     assert nginx, "Install nginx to run this test."
@@ -91,6 +93,7 @@ def test_the_live_app_works_under_a_sub_path_behind_nginx(visit, documented, tmp
         lens.page.close()
 
 
+@pytest.mark.posix
 def test_several_processes_share_a_port(visit):
     port = free_port()
     with running([str(BIN / "shiftlens"), "serve", "--port", str(port), "--processes", "2"], port) as server:
@@ -108,7 +111,7 @@ def test_a_checkout_without_a_current_bundle_says_what_to_run(new_page, tmp_path
         (tmp_path / "dashboard/browser/views/pane.tsx").write_text("")
     else:
         shutil.rmtree(tmp_path / "dashboard/built")
-    advice = re.compile(f"{fault}.*Run `pip install .` in {tmp_path}")
+    advice = re.compile(f"{fault}.*Run `pip install .` in {re.escape(str(tmp_path))}")
     export = "import sys; from dashboard.cli import main; sys.exit(main(['export', 'field']))"
     assert advice.search(
         subprocess.run([sys.executable, "-c", export], cwd=tmp_path, capture_output=True, text=True).stderr
@@ -121,7 +124,7 @@ def test_a_checkout_without_a_current_bundle_says_what_to_run(new_page, tmp_path
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_copy_works_beside_modules_of_the_same_names(visit, tmp_path, origin):
     venv.create(tmp_path / "env")
-    python = tmp_path / "env/bin/python"
+    python = tmp_path / "env" / BIN.name / Path(sys.executable).name
     pip = [sys.executable, "-m", "pip", "--quiet"]
     source = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
@@ -129,12 +132,12 @@ def test_an_installed_copy_works_beside_modules_of_the_same_names(visit, tmp_pat
         source = next(tmp_path.glob("*.whl"))
     subprocess.run([*pip, "--python", python, "install", "--no-deps", source], check=True)
     # The dependencies are borrowed. Their folder's own .pth files, which point at the checkout, are not read.
-    (next(tmp_path.glob("env/lib/*/site-packages")) / "borrowed.pth").write_text(python_site.getsitepackages()[0])
+    (next(tmp_path.glob("env/**/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     (work := tmp_path / "work" / "data").mkdir(parents=True)
     for name in ("core.py", "dashboard.py", "data/__init__.py"):
         (work.parent / name).write_text("raise SystemExit('the wrong module')")
 
-    shiftlens, port = str(tmp_path / "env/bin/shiftlens"), free_port()
+    shiftlens, port = str(python.with_name("shiftlens")), free_port()
     subprocess.run([shiftlens, "export", "classifier"], cwd=work.parent, check=True)
     expect(visit((work.parent / "classifier.html").as_uri()).summary).to_contain_text("37 of 112")
     with running([shiftlens, "serve", "--port", str(port)], port, cwd=work.parent):

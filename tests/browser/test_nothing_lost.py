@@ -247,6 +247,7 @@ def test_back_shows_the_picture_that_was_left(visit):
     reads(lens, 0, 0, 3)
 
 
+@pytest.mark.posix
 def test_a_slow_server_is_said_to_be_slow(visit):
     with panel_serve("dashboard") as server:
         lens = visit(f"{server.url}?lesson=pooling")

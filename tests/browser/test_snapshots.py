@@ -92,6 +92,25 @@ def test_without_scripts_the_file_gives_its_title_and_result(new_page, snapshot)
     assert re.match(r"Pooling forgives.*10 of 64.*needs JavaScript", text, re.DOTALL)
 
 
+@pytest.mark.parametrize(
+    ("link", "pictured", "with_text"),
+    [("", True, True), ("?embed=1&mode=max", True, False), ("?mode=blur", False, True), ("#right=2", False, True),
+     ("?embed=1&figure=row", False, False), ("?sheet=key", False, False)],
+)  # fmt: skip
+def test_before_its_scripts_a_page_shows_its_text_and_no_picture_of_another_state(
+    browser, site, host, link, pictured, with_text
+):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.route("**/shiftlens-*.js", lambda _: None)  # never answered
+        page.goto(f"{host(site)}/pooling.html{link}", wait_until="commit")
+        text = page.get_by_text("A duck that drifts")
+        text.wait_for(state="attached")
+        assert (page.locator("#waiting img").is_visible(), text.is_visible()) == (pictured, with_text)
+        assert page.get_by_text("10 of 64 outputs changed").is_visible() == pictured
+        assert page.evaluate("window.Bokeh") is None
+
+
 def test_a_site_works_under_a_sub_path(new_page, site, host):
     page = new_page(f"{host(site.parent)}/lessons/")
     page.get_by_role("link", name="What one unit can see").click()

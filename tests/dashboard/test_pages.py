@@ -190,6 +190,7 @@ def test_a_page_brings_its_own_pictures_kernels_and_listings(page, tmp_path):
     assert {path.name for path in article.files} == {"week5.md", "my cat.png", "k.csv", "grid.txt", "net.py"}
 
 
+@pytest.mark.posix
 def test_a_page_reads_nothing_outside_its_folder_and_a_visitors_link_reads_nothing_at_all(page, tmp_path):
     (secret := tmp_path / "secret.txt").write_text("Conv2d(1, 1, 3)")
     (tmp_path / "course/link.txt").symlink_to(secret)

@@ -70,6 +70,7 @@ async def test_snapshots_are_made_in_turn_and_once_for_equal_states(live):
     assert any("Queued" in student.heard for student in students)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("command", ["panel", "shiftlens"])
 @on_a_loop
 async def test_ctrl_c_ends_the_server_though_work_is_under_way(command):

@@ -5,10 +5,6 @@ import type { Figure } from "../figure.ts"
 import { clamp } from "../trace/cells.ts"
 import type { Animation, Cell } from "../types"
 
-/** A sweep lasts about this long, however many cells the map has, but lingers no longer than a beat on each. */
-const SWEEP_MS = 14_000
-const BEAT_MS = 550
-
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches
 
 export class Film {
@@ -49,13 +45,14 @@ export class Film {
     if (this.position() >= this.length() - 1) this.goTo(0)
     this.playing.value = true
     const { lesson } = this.figure
+    const { beat_ms: beat } = lesson.app.rules
     let last = performance.now()
     let expected = lesson.settings.value[animation.name]
     const tick = (now: number) => {
       if (lesson.settings.value[animation.name] !== expected) return this.pause() // the visitor has taken over
       const interval = this.interval()
-      if (now - last >= (prefersStillness() ? BEAT_MS : interval) && !lesson.work.waiting.value.length) {
-        const moves = Math.min(Math.floor((now - last) / interval), Math.ceil(BEAT_MS / interval))
+      if (now - last >= (prefersStillness() ? beat : interval) && !lesson.work.waiting.value.length) {
+        const moves = Math.min(Math.floor((now - last) / interval), Math.ceil(beat / interval))
         if (this.position() >= this.length() - 1) return this.stop()
         last = now - ((now - last) % interval)
         this.goTo(this.position() + moves)
@@ -117,7 +114,8 @@ export class Film {
   }
 
   private interval(): number {
-    return this.animation.peek()?.name === "unit" ? Math.min(SWEEP_MS / this.length(), BEAT_MS) : BEAT_MS
+    const { sweep_ms: sweep, beat_ms: beat } = this.figure.lesson.app.rules
+    return this.animation.peek()?.name === "unit" ? Math.min(sweep / this.length(), beat) : beat
   }
 
   private goTo(wanted: number): void {
@@ -130,6 +128,6 @@ export class Film {
     }
     const [value, next] = this.valuesOf(animation).slice(position)
     if (value) lesson.set({ [animation.name]: value })
-    if (next) setTimeout(() => lesson.source.foresee([{ [animation.name]: next }]), BEAT_MS / 3)
+    if (next) setTimeout(() => lesson.source.foresee([{ [animation.name]: next }]), this.interval() / 3)
   }
 }

@@ -2,8 +2,7 @@
 
 import type { Answer, Question } from "../types"
 
-/** A typed answer may be rounded to two decimals. */
-const TOLERANCE = 0.005 + 1e-9
+const ROUNDING = 1e-9
 
 export interface Attempt {
   typed: string
@@ -39,11 +38,11 @@ export function isBlank({ typed, picked }: Attempt): boolean {
   return !typed.trim() && !picked.length
 }
 
-export function marked({ pane, right, mistakes }: Question, attempt: Attempt): Marking {
+export function marked({ pane, right, mistakes, tolerance }: Question, attempt: Attempt): Marking {
   if (isBlank(attempt)) return { verdict: "shown", slips: [] }
   const given = pane ? attempt.picked.toSorted((a, b) => a - b) : [readNumber(attempt.typed) ?? Number.NaN]
   const matches = ({ values }: Answer) =>
-    values.length === given.length && values.every((value, i) => Math.abs(value - given[i]) <= TOLERANCE)
+    values.length === given.length && values.every((value, i) => Math.abs(value - given[i]) <= tolerance + ROUNDING)
   if (matches(right)) return { verdict: "right", slips: [] }
   return { verdict: "wrong", slips: mistakes.filter(matches).map(({ remark }) => remark) }
 }

@@ -8,8 +8,6 @@ import { clamp, indexOf } from "../trace/cells.ts"
 import { rounded, spelled } from "../words.ts"
 import { polyline } from "./shapes.ts"
 
-/** As in `dashboard/plots/layers.py`. */
-const HEADROOM = 0.04
 const MOST_LABELS = 11
 
 export function Chart({ figure, name }: { figure: Figure; name: string }) {
@@ -26,7 +24,7 @@ export function Chart({ figure, name }: { figure: Figure; name: string }) {
     ys: values.slice(row * ticks.length, (row + 1) * ticks.length),
     pen: rules.pens[i],
   }))
-  const spare = HEADROOM * (levels[levels.length - 1] - levels[0])
+  const spare = rules.headroom * (levels[levels.length - 1] - levels[0])
   const [low, high] = [levels[0] - spare, levels[levels.length - 1] + spare]
   const host = useCallback(
     (element: HTMLElement | null) => void (element && plots.place(lesson.index, name, element)),

@@ -17,11 +17,15 @@ test("a number is read as students type it", () => {
 
 test("two decimals are enough, the order of clicks does not matter, and every slip that fits is named", () => {
   const answer = (values, remark = "") => ({ values, remark })
-  const typed = { right: answer([2 / 3]), mistakes: [answer([2], "a"), answer([3], "b"), answer([2], "c")] }
+  const typed = {
+    right: answer([2 / 3]),
+    mistakes: [answer([2], "a"), answer([3], "b"), answer([2], "c")],
+    tolerance: 0.005,
+  }
   const verdicts = ["0.67", "0.66", ""].map((text) => marked(typed, { typed: text, picked: [] }).verdict)
   assert.deepEqual(verdicts, ["right", "wrong", "shown"])
   assert.deepEqual(marked(typed, { typed: "2", picked: [] }).slips, ["a", "c"])
-  const clicked = { pane: "original", right: answer([2, 10]), mistakes: [] }
+  const clicked = { pane: "original", right: answer([2, 10]), mistakes: [], tolerance: 0.005 }
   const picks = [[10, 2], [2], [2, 10, 11]]
   assert.deepEqual(
     picks.map((picked) => marked(clicked, { typed: "", picked }).verdict),
