@@ -2,36 +2,29 @@
 
 import asyncio
 import json
-import subprocess
 import time
 from collections.abc import Awaitable, Callable
-from io import BytesIO
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qs, quote, urlencode
 
 import numpy as np
-import onnx
-from PIL import Image
+import psutil
 
+from benchmark.cases import PANES, big_model, big_photo
 from data.samples.presets import PRESETS
-from tests.server import ROOT, Server
+from tests.server import Server
 from tests.student import Student
 
-QUICK_LESSONS = ("equivariance", "pooling")
-
-
-def big_photo() -> bytes:
-    """12 megapixels of noise, which is as hard to decode as a JPEG gets."""
-    Image.fromarray(np.random.default_rng(0).integers(0, 255, (3000, 4000, 3), np.uint8)).save(
-        file := BytesIO(), "JPEG"
-    )
-    return file.getvalue()
-
-
-def big_model() -> bytes:
-    """ResNet-18, made as heavy as ResNet-50 by a weight that it does not use."""
-    model = onnx.load(ROOT / "tests/fixtures/onnx/dynamo_resnet18.onnx", load_external_data=False)
-    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(24_500_000, np.float32), "ballast"))
-    return bytes(model.SerializeToString())
+_SHIFTS = {"right": range(8), "down": range(-6, 7)}
+CONTROLS = {
+    "convolution": {"padding": range(8), "size": range(3, 13)},
+    "equivariance": _SHIFTS,
+    "pooling": _SHIFTS,
+    "field": {"padding": range(8), "stride": range(1, 5)},
+    "depth": {"layers": range(1, 9), "window1": range(1, 8)},
+    "network": _SHIFTS,
+    "classifier": {"right": range(8), "down": range(8)},
+}
+"""By lesson: a setting that a student steps through, and one in which students differ."""
 
 
 def own_resnet50(number: int) -> str:
@@ -39,48 +32,53 @@ def own_resnet50(number: int) -> str:
     return urlencode({"lesson": "network", "size": 224, "network": f"{listing}\n# student {number}"})
 
 
-async def _timed_shift(student: Student, right: int, down: int) -> float:
+def _settings(lesson: str, turn: int, number: int) -> dict[str, str]:
+    pairs = zip(CONTROLS[lesson].items(), (turn, number), strict=True)
+    return {name: str(values[index % len(values)]) for (name, values), index in pairs}
+
+
+async def _timed(student: Student, settings: dict[str, str]) -> float:
     start = time.perf_counter()
-    problems = await student.set(right=str(right), down=str(down))
-    elapsed, settings = time.perf_counter() - start, student.part("settings")
-    if problems or (settings["right"], settings["down"]) != (str(right), str(down)):
-        raise RuntimeError(f"a visitor got another state: {settings} {problems}")
+    problems = await student.set(None, True, **settings)
+    elapsed, shown = time.perf_counter() - start, student.part("settings")
+    if problems or not settings.items() <= shown.items():
+        raise RuntimeError(f"a visitor got another state: {shown} {problems}")
     return 1000 * elapsed
 
 
-async def full_class(server: Server, link_of: Callable[[int], str]) -> list[float]:
-    """100 students join within 30 s, and each changes a control every 2 s until 45 s have passed."""
+async def full_class(server: Server, links: list[str]) -> list[float]:
+    """The students join within 30 s, and each changes a control every 2 s until 45 s have passed."""
 
-    async def attend(number: int) -> list[float]:
+    async def attend(number: int, link: str) -> list[float]:
         await asyncio.sleep(arrival := np.random.default_rng(number).uniform(0, 30))
-        student, times = await Student.join(server.url, link_of(number)), []
+        student, times, (lesson,) = await Student.join(server.url, link), [], parse_qs(link)["lesson"]
         for turn in range(int((45 - arrival) / 2)):
             await asyncio.sleep(2)
-            right, down = turn % 8, number % 13 - 6
-            times.append(await _timed_shift(student, right, down))
-            # As the page does while the pointer rests on the shift buttons.
-            near = [{"right": str(right + d)} for d in (-1, 1)] + [{"down": str(down + d)} for d in (-1, 1)]
+            times.append(await _timed(student, _settings(lesson, turn, number)))
+            # As the page does while the pointer rests on the controls.
+            near = [_settings(lesson, turn + a, number + b) for a, b in ((-1, 0), (1, 0), (0, -1), (0, 1))]
             await student.send("Foresee", options={json.dumps(change): change for change in near})
         student.leave()
         return times
 
-    return [ms for times in await asyncio.gather(*map(attend, range(100))) for ms in times]
+    return [ms for times in await asyncio.gather(*map(attend, range(len(links)), links)) for ms in times]
 
 
 def resident(server: Server) -> float:
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.process.pid)])) / 1024
+    return float(psutil.Process(server.process.pid).memory_info().rss / 2**20)
 
 
 async def memory(server: Server) -> list[float]:
-    """Megabytes after one visit, after 200 at a class's pace have ended, and after 500 more."""
+    """Megabytes after a visit to each lesson, after 200 at a class's pace have ended, and after 500 more."""
 
     async def visit(number: int) -> None:
-        student = await Student.join(server.url, f"lesson={(*QUICK_LESSONS, 'network')[number % 3]}")
-        await _timed_shift(student, 2, number % 5)
+        lesson = list(PANES)[number % len(PANES)]
+        student = await Student.join(server.url, f"lesson={lesson}")
+        await _timed(student, _settings(lesson, 2, number % 5))
         student.leave()
 
     levels = []
-    for visits in (1, 200, 500):
+    for visits in (len(PANES), 200, 500):
         for number in range(visits):
             await asyncio.gather(visit(number), asyncio.sleep(0.3))
         await asyncio.sleep(min(visits, 45))  # Bokeh ends a session up to 32 s after its visitor leaves
@@ -131,7 +129,7 @@ async def bystander(server: Server) -> dict[str, float]:
         # In a thread, so that the others' own work in this process is not timed as the server's.
         task, times = asyncio.ensure_future(asyncio.to_thread(asyncio.run, both(link, act))), []
         for turn in range(2000):
-            times.append(await _timed_shift(student, turn % 2, 0))
+            times.append(await _timed(student, {"right": str(turn % 2)}))
             if (await asyncio.wait([task], timeout=0.02))[0]:
                 break
         await task

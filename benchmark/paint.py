@@ -4,13 +4,16 @@ import re
 import shutil
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, Page, sync_playwright
+
+SLOW_4G = {"offline": False, "latency": 150, "downloadThroughput": 1.6e6 / 8, "uploadThroughput": 7.5e5 / 8}
+"""As Lighthouse throttles a phone: milliseconds, and bytes a second."""
 
 
 @contextmanager
@@ -24,14 +27,37 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def opened(browser: Browser, url: str) -> Iterator[Page]:
+def _blank(browser: Browser) -> Iterator[Page]:
+    """With nothing cached."""
     with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         page = context.new_page()
         page.add_init_script(path=Path(__file__).with_name("probe.js"))
+        yield page
+
+
+@contextmanager
+def opened(browser: Browser, url: str) -> Iterator[Page]:
+    with _blank(browser) as page:
         page.goto(url)
         page.locator("canvas").last.wait_for(state="attached")
+        page.locator('.figure[aria-busy="true"]').first.wait_for(state="detached")
         settle(page, 1200)
         yield page
+
+
+def preview(browser: Browser, url: str, network: Mapping[str, object] | None = None) -> float:
+    """When a saved page's title and the picture of its figure have both been painted."""
+    times = []
+    for _ in range(3):
+        with _blank(browser) as page:
+            if network:
+                session = page.context.new_cdp_session(page)
+                session.send("Network.enable")
+                session.send("Network.emulateNetworkConditions", dict(network))
+            page.goto(url, wait_until="commit")
+            page.wait_for_function("window.previewed?.length === 2", polling=200)
+            times.append(float(max(page.evaluate("previewed"))))
+    return median(times)
 
 
 def settle(page: Page, quiet: int) -> None:
@@ -88,6 +114,25 @@ def engine_start(page: Page, settings: str) -> float:
     seconds = time.perf_counter() - start
     settle(page, 1500)
     return seconds
+
+
+def applying(page: Page, listing: str) -> float:
+    """To the first paint of a pasted listing's result; the heat map fills in afterwards."""
+    summary, times = page.locator('[data-readout="summary"]').first, []
+    for number in range(3):
+        for text in ("MaxPool2d(1)", f"{listing}\n# {number}"):  # new text each time, so that none is remembered
+            page.get_by_label("Listing").fill(text)
+            summary.evaluate("summary => { window.answered = whenChanged(summary) }")
+            page.get_by_role("button", name="Apply").first.click()
+            elapsed = float(page.evaluate("answered"))
+            settle(page, 1500)
+        times.append(elapsed)
+    return median(times)
+
+
+def uploading(page: Page, picture: Path) -> float:
+    page.get_by_role("button", name="More").first.click()
+    return latency(page, lambda: page.get_by_label("Upload a picture").set_input_files(picture), 1500)
 
 
 def visitor(url: str) -> float:

@@ -46,3 +46,19 @@ for (const name of ["drawImage", "putImageData", "fill", "fillRect", "stroke", "
   after(CanvasRenderingContext2D.prototype, name, noteChange)
 for (const type of ["pointermove", "click", "input"])
   addEventListener(type, () => (window.inputAt = performance.now()), true)
+
+// The browser reports when it paints the elements that carry this attribute.
+window.previewed = []
+new PerformanceObserver((list) => previewed.push(...list.getEntries().map((each) => each.startTime))).observe({
+  type: "element",
+})
+new MutationObserver(() => {
+  for (const each of document.querySelectorAll("#waiting :is(h1, img)")) each.elementTiming ||= "preview"
+}).observe(document, { subtree: true, childList: true })
+
+/** The time from the last input to the first frame in which the element's text is another. */
+window.whenChanged = async (element) => {
+  const before = element.textContent
+  while (element.textContent === before) await new Promise(nextFrame)
+  return performance.now() - inputAt
+}
