@@ -175,6 +175,7 @@ def test_a_whole_article_prints_every_figure_within_the_margins_and_is_the_same_
 ):
     lens = visit((site / f"{lesson}.html").as_uri(), color_scheme="dark")
     lens.page.evaluate("scrollTo(0, 500)")
+    lens.page.wait_for_timeout(1000)  # for the figures that have come near to get their plots
     before = lens.page.screenshot()
     lens.page.evaluate("""addEventListener("beforeprint", () => {
         const all = root => [...root.querySelectorAll("*")].flatMap(e => e.shadowRoot ? [e, ...all(e.shadowRoot)] : e)
