@@ -40,7 +40,7 @@ LARGE: dict[str, dict[str, object]] = {
         "network": "Conv2d(1,1,3,1,1);ReLU();" * 28 + "MaxPool2d(2);" * 4,
     },
 }
-CASES: dict[str, dict[str, object]] = {name: {"lesson": name} for name in PANES} | LARGE
+CASES: dict[str, dict[str, object]] = {**{name: {"lesson": name} for name in PANES}, **LARGE}
 FILMS = {
     "the window over 5×5 outputs": ("convolution", "", None),
     "the window over 126×126 outputs": ("equivariance", "size=128", "unit"),

@@ -58,9 +58,11 @@ def site(folder: Path) -> Rows:
 
 def engine(folder: Path) -> Rows:
     yield ["Site, running Python", "Ready, s", "Hover, ms", "Control, ms", "Control, unaimed, ms"]
-    unstored = {name: {"lesson": name, "size": 9 if name == "convolution" else 64} for name in list(PANES)[:-1]}
+    unstored: dict[str, dict[str, object]] = {
+        name: {"lesson": name, "size": 9 if name == "convolution" else 64} for name in PANES if name != "classifier"
+    }
     with paint.chromium() as browser, _hosted(folder) as host:
-        for name, settings in (unstored | LARGE).items():
+        for name, settings in (*unstored.items(), *LARGE.items()):
             with paint.opened(browser, f"{host}{settings['lesson']}.html") as page:
                 ready, hover = paint.engine_start(page, urlencode(settings)), paint.hover(page, _pane(settings))
                 yield [name, ready, hover, paint.control(page), paint.control(page, aimed=False)]
