@@ -124,6 +124,13 @@ export class Lesson implements Screen {
     return readLink(this.work.visit.peek().queries[0], this.app.page, this.app.setup).settings
   }
 
+  /** The figure's own or, in a frame or on a projector, those of its link. */
+  get opening(): Settings {
+    const { base } = this.source
+    const framed = { ...base, ...(this.app.mode === "article" ? {} : this.firstLinked) }
+    return this.source.offers(framed) ? framed : base
+  }
+
   /** Those that a link to the present state has to name. */
   get linkSettings(): Settings {
     return carried(this.frame.value?.settings ?? {}, this.source.base)

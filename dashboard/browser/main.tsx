@@ -10,13 +10,11 @@ import { followFragment } from "./teach/fragment.ts"
 import type { Page, Setup } from "./types"
 import { Article } from "./views/article.tsx"
 import { renderNow } from "./views/rendering.ts"
-import { wasReloaded } from "./work/address.ts"
+import { keepScroll } from "./views/scrolling.ts"
 import { dropOldFiles } from "./work/files.ts"
-import { catchUp, kept } from "./work/kept.ts"
+import { catchUp } from "./work/kept.ts"
 
 addEventListener("pageshow", (event) => event.persisted && catchUp())
-
-const SETTLING_MS = 2000
 
 /** The page that this document belongs to, if any. */
 let owner: App | undefined
@@ -29,6 +27,7 @@ export async function render({ model, view, el }: { model: Model; view: View; el
     owner.plots.adopt(model, view)
     return
   }
+  const { hash } = location // the address soon follows the state instead
   const page: Page = JSON.parse(model.page)
   const app = new App(page, setup, setup.stored ? await readSnapshot(page) : undefined)
   const redialler = new Redialler(setup.owner)
@@ -49,7 +48,7 @@ export async function render({ model, view, el }: { model: Model; view: View; el
   if (!setup.owner) return
   document.getElementById("waiting")?.remove()
   if (app.main) followFragment(app.main)
-  if (app.mode === "article") keepScroll()
+  if (app.mode === "article") keepScroll(el, hash)
 }
 
 /** Resolves once every lesson has a frame on screen or, `again`, once the new session's frames are. */
@@ -67,18 +66,4 @@ async function readSnapshot(page: Page): Promise<Snapshot> {
   const textOf = (id: string) => document.getElementById(id)?.textContent ?? ""
   const blocks = await Promise.all(page.exhibits.map((_, i) => readFrames(textOf(`frames-${i}`))))
   return { blocks, view: JSON.parse(textOf("view")) }
-}
-
-/** The text comes too late for the browser to do this by itself. */
-function keepScroll(): void {
-  const scrolled = kept(`${location.pathname}:scroll`, 0)
-  // The page grows as its practice questions arrive, so the place is found again until the visitor takes over.
-  const growth = new ResizeObserver(() => scrollTo(0, scrolled.value))
-  const stop = () => growth.disconnect()
-  if (wasReloaded() && parent === window) growth.observe(document.body)
-  for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, stop, { once: true, passive: true })
-  setTimeout(stop, SETTLING_MS)
-  addEventListener("pagehide", () => {
-    scrolled.value = scrollY
-  })
 }

@@ -1,6 +1,7 @@
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from tqdm import tqdm
@@ -8,10 +9,10 @@ from tqdm import tqdm
 from core.base import InputError
 from dashboard.cli.arguments import is_file
 from dashboard.cli.opening import main_figure, open_page
-from dashboard.cli.output import say
-from dashboard.cli.pages import named_pages
-from dashboard.cli.writing import require_ours, require_writable, write
-from dashboard.frame.markup import Settings
+from dashboard.cli.output import printable, say
+from dashboard.cli.pages import is_page, named_pages
+from dashboard.cli.writing import is_foreign, require_ours, require_writable, write, write_page
+from dashboard.frame.markup import PageLink, Settings, walk
 from dashboard.lessons import LESSONS
 from dashboard.lessons.lesson import Lesson, Unavailable
 from dashboard.pages import built_in
@@ -28,6 +29,8 @@ def run(arguments: Namespace) -> None:
     if arguments.site is not None:
         if arguments.output or arguments.set or arguments.live or arguments.play:
             raise InputError("--site writes every page as it opens, and takes no -o, --set, --live or --play.")
+        if is_page(arguments.site):
+            raise InputError(f'--site takes the folder first, as in: --site course "{arguments.site}"')
         pages = named_pages(arguments.pages or list(LESSONS))
         _export_site(
             Path(arguments.site), [read_page(path) if path else built_in(name) for name, path in pages.items()]
@@ -48,7 +51,7 @@ def run(arguments: Namespace) -> None:
         frames = _frames(article, states, view, None if arguments.live is None else _names(arguments.live))
         from dashboard.publish.documents import saved_page
 
-        write(path, saved_page(article, frames, view))
+        write_page(path, saved_page(article, frames, view))
     say(f"Wrote {path} ({_size(path.stat().st_size)}).")
 
 
@@ -128,3 +131,17 @@ def _export_site(folder: Path, articles: list[Article]) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write(folder / name, content)
     say(f"Wrote {', '.join(name for name in written if name.endswith('.html'))} to {folder}.")
+    for remark in _loose_ends(folder, list(packed)):
+        print(printable(remark), file=sys.stderr)
+
+
+def _loose_ends(folder: Path, articles: list[Article]) -> Iterator[str]:
+    """What a page that was renamed or forgotten leaves behind."""
+    names = {"index", *(article.page.name for article in articles)}
+    older = [path.name for path in sorted(folder.glob("*.html")) if path.stem not in names and not is_foreign(path)]
+    if older:
+        yield f"From an earlier export, unchanged and off the menu: {', '.join(older)}. Name every page each time."
+    for article in articles:
+        text = walk(*(tree for section in article.page.sections for tree in (*section.before, *section.after)))
+        for missing in sorted({tree.page for tree in text if isinstance(tree, PageLink)} - names - set(LESSONS)):
+            yield f"{article.page.name} links to {missing}, which is not in this site, so the link is plain text."

@@ -40,7 +40,9 @@ def open_page(page_or_link: str, assignments: list[str], alone: bool) -> tuple[A
         if not re.fullmatch(options[name].pattern, value):
             raise InputError(f"{name} cannot be “{value[:40]}”. {options[name].advice}")
     if alone:
-        view = {name: value for name, value in view.items() if name != "sheet"} | {"embed": "1"}
+        if "sheet" in view:
+            raise InputError("A worksheet or a key is a page, not a picture. Export it as .html, and print that.")
+        view |= {"embed": "1"}
     if main := main_figure(article, view):
         state = states[main.exhibit]
         settings = {

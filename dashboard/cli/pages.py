@@ -7,6 +7,8 @@ from dashboard.lessons import LESSONS
 
 
 def is_page(argument: str) -> bool:
+    if argument.lower().endswith(".md.txt"):
+        raise InputError(f"A page's name ends in .md. Take off the .txt that an editor added to {argument[-60:]}.")
     return argument.lower().endswith((".md", ".markdown", ".qmd")) and "=" not in Path(argument).name
 
 

@@ -2,23 +2,41 @@
 
 import os
 import shutil
+import sys
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
 from core.base import InputError
+from dashboard.cli.output import printable
 from dashboard.publish.signature import is_ours
 
 END_BYTES = 2**16
 
 
+def is_foreign(path: Path) -> bool:
+    """Whether it holds something that shiftlens did not write."""
+    if not (path.is_file() and (size := path.stat().st_size)):
+        return False
+    with path.open("rb") as file:
+        start = file.read(END_BYTES)
+        file.seek(max(0, size - END_BYTES))
+        return not is_ours(start, file.read(), path.resolve().suffix.lower())
+
+
 def require_ours(path: Path, advice: str) -> None:
-    if path.is_file() and (size := path.stat().st_size):
-        with path.open("rb") as file:
-            start = file.read(END_BYTES)
-            file.seek(max(0, size - END_BYTES))
-            if not is_ours(start, file.read(), path.resolve().suffix.lower()):
-                raise InputError(f"{path} was not written by shiftlens, so nothing was changed. {advice}")
+    if is_foreign(path):
+        raise InputError(f"{path} was not written by shiftlens, so nothing was changed. {advice}")
+
+
+def write_page(path: Path, page: str) -> None:
+    """One of ours that a build has since minified looks like anyone's. So a strange page is kept, and not refused."""
+    if is_foreign(path):
+        spares = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        shutil.copy2(path, spare := next(each for each in spares if not os.path.lexists(each)))
+        print(printable(f"{path} was not written by shiftlens. It is kept as {spare}."), file=sys.stderr)
+    write(path, page)
 
 
 def require_writable(path: Path) -> None:

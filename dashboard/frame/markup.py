@@ -239,6 +239,7 @@ class PageLink(Widget):
 
     page: str
     children: Sequence[Tree]
+    heading: str | None = None
 
 
 def walk(*trees: Tree) -> Iterator[Tree]:

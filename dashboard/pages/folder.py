@@ -19,7 +19,7 @@ class Folder:
 
     def read(self, name: str, limit: int) -> bytes:
         """A page may come from anyone, so it reaches only into its own folder and the one that the command runs in."""
-        path = self._page.parent / name
+        path = self._page.parent / name.replace("\\", "/")  # a page from Windows may be published elsewhere
         self.used.append(path)
         try:
             if not any(path.resolve().is_relative_to(root.resolve()) for root in (self._page.parent, Path())):

@@ -14,6 +14,7 @@ from mdit_py_plugins.texmath import texmath_plugin
 from core.base import InputError
 from dashboard.frame.markup import Cue, Element, PageLink, Practice, Quiz, Tree, el, plain
 from dashboard.pages.blocks import Entries, at_line, read_entries
+from dashboard.pages.comments import comments_plugin
 from dashboard.pages.figures import Placed
 from dashboard.pages.folder import Folder
 from dashboard.pages.maths import mathml
@@ -25,9 +26,10 @@ MARKDOWN = (
     .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)  # so that $5 stays money
     .use(texmath_plugin, delimiters="brackets")
     .use(front_matter_plugin)
+    .use(comments_plugin)
 )
 _FACT = re.compile(r"\{\{\s*([a-z][a-z_0-9]*)\s*\}\}")
-_NO_LINK = re.compile(r"\](\(#[\w-]+\s*=[^)]*\))")
+_NO_LINK = re.compile(r"\](\((?:#[\w-]+\s*=[^()]*|[^()]*\.(?:md|png|jpe?g|gif|webp|svg)(?:#[^()]*)?)\))", re.IGNORECASE)
 
 
 def slug(heading: str) -> str:
@@ -143,6 +145,14 @@ class Prose:
             return Cue(step, href, self._children(node))
         if href.startswith("#") and slug(unquote(href[1:])) not in self._headings:
             raise InputError(f"“{unquote(href)[:40]}” is no heading of this page, nor a setting such as #mode=average.")
-        if page := re.fullmatch(r"(?:[^:?#]*/)?([^/:?#]+)\.md(#.*)?", href):
-            return PageLink(unquote(page[1]), self._children(node))
+        if self._lacks_its_hash(href):
+            raise InputError(f"A link that changes the figure starts with #. Write #{href.removeprefix('?')[:60]}.")
+        if page := re.fullmatch(r"(?:[^:?#]*/)?([^/:?#]+)\.md(?:#(.*))?", href):
+            return PageLink(unquote(page[1]), self._children(node), slug(unquote(page[2])) if page[2] else None)
         return el("a", *self._children(node), href=f"#{slug(unquote(href[1:]))}" if href.startswith("#") else href)
+
+    def _lacks_its_hash(self, href: str) -> bool:
+        """After a ?, a name that is no setting of the figure's, such as `seed`, makes an ordinary link."""
+        if not (found := re.match(r"(\?)?(\w+)=", href)):
+            return False
+        return not found[1] or (self.figure is not None and found[2] in self.figure.facts())

@@ -1,13 +1,13 @@
 """What stands under a sheet's views: the key, and the sentences."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from dashboard.frame.markup import Control, Element, Lookup, Tree, plain, walk
+from dashboard.frame.markup import Control, Element, Lookup, ShiftPad, Slot, Tree, plain, walk
 from dashboard.frame.palette import MARKS
 from dashboard.frame.scene import Cell, Map
 from dashboard.lessons.lesson import Lesson
@@ -137,7 +137,7 @@ def _working(tracing: Tracing, cell: Cell) -> str:
 
 def settings_line(state: Lesson, figure: str) -> str:
     """Those of the figure's main controls, and any other that is not as usual, unless it is text of the user's own."""
-    main = [each.name for each in walk(*state.figures[figure].controls) if isinstance(each, Control)]
+    main = _settings_in(state.figures[figure].controls, state.draw(figure).slots)
     unusual = [name for name, value in state.settings.items() if value != state.default.settings[name]]
     found = []
     for name in dict.fromkeys([*main, *unusual]):
@@ -145,6 +145,17 @@ def settings_line(state: Lesson, figure: str) -> str:
         if label := dict(setting.options).get(state.settings[name]):
             found.append(f"{setting.label}: {label}")
     return "; ".join(found)
+
+
+def _settings_in(controls: Sequence[Tree], slots: Mapping[str, Tree]) -> Iterator[str]:
+    for tree in walk(*controls):
+        match tree:
+            case Control(name):
+                yield name
+            case ShiftPad(names):
+                yield from names
+            case Slot(name):
+                yield from _settings_in([slots[name]], slots)
 
 
 def _runs(tree: Tree, tracing: Tracing, bold: bool) -> Iterator[tuple[str, str, bool]]:

@@ -26,7 +26,7 @@ def decode(content: bytes) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError("This file is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
+        raise InputError("This file is not UTF-8 text. Save it as UTF-8 (a table in Excel: as CSV UTF-8).") from None
 
 
 def parse_table(text: str) -> Floats:

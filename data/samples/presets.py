@@ -33,9 +33,12 @@ def _head(channels: int) -> str:
     return f"AdaptiveAvgPool2d(1), Flatten(), Linear({channels}, 1000)"
 
 
+_FOLDED = "# Batch norms are folded into the convolutions,\n# which leaves slightly fewer parameters."
+
+
 def _resnet(depths: tuple[int, ...], bottleneck: bool) -> str:
-    """As in torchvision, with batch normalisation folded into the convolutions."""
-    lines, inputs = [_conv(3, 64, 7, 2) + ", ReLU()", "MaxPool2d(3, stride=2, padding=1)"], 64
+    """As in torchvision."""
+    lines, inputs = [_FOLDED, _conv(3, 64, 7, 2) + ", ReLU()", "MaxPool2d(3, stride=2, padding=1)"], 64
     for stage, depth in enumerate(depths):
         width = 64 * 2**stage
         outputs = 4 * width if bottleneck else width
@@ -61,7 +64,7 @@ def _vgg() -> str:
 
 
 def _mobilenet() -> str:
-    lines, inputs = [_conv(3, 32, 3, 2) + ", ReLU6()"], 32
+    lines, inputs = [_FOLDED, _conv(3, 32, 3, 2) + ", ReLU6()"], 32
     for width in (64, 128, 128, 256, 256, *[512] * 6, 1024, 1024):
         depthwise = _conv(inputs, inputs, 3, 2 if width > max(inputs, 64) else 1, f", groups={inputs}")
         lines += [f"{depthwise}, ReLU6()", f"{_conv(inputs, width, 1)}, ReLU6()"]

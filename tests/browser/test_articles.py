@@ -226,3 +226,25 @@ def test_the_traced_outline_does_not_hide_a_red_one(visit):
     lens = visit("lesson=equivariance&padding=1&right=2&unit=10,2&pane=shifted-output")
     order = lens.pane("shifted-output").locator("[data-mark]").evaluate_all("all => all.map(each => each.dataset.mark)")
     assert order.index("changed") > order.index("unit")
+
+
+def test_back_from_the_first_step_gives_the_opening_figure(visit, snapshot):
+    for link in ("lesson=pooling&present=1&mode=average", f"{snapshot.as_uri()}?present=1&mode=average"):
+        lens = visit(link)
+        for key, result in [("PageDown", "10"), ("PageUp", "40"), ("PageUp", "40"), ("PageDown", "10")]:
+            lens.page.keyboard.press(key)
+            expect(lens.summary).to_contain_text(f"{result} of 64")
+        expect(lens.figure.locator("[data-guide]")).to_contain_text("1 of 5")
+
+
+def test_a_link_from_elsewhere_lands_on_its_heading(new_page, visit, command, host, tmp_path):
+    (tmp_path / "a.md").write_text("[go](b.md#Größe)", "utf-8")
+    (tmp_path / "b.md").write_text("Words.\n\n" * 60 + "## Größe\n\n" + "Words.\n\n" * 60, "utf-8")
+    command("export", "--site", tmp_path / "site", tmp_path / "a.md", tmp_path / "b.md")
+    page = new_page(f"{host(tmp_path / 'site')}/a.html")
+    page.get_by_role("link", name="go").click()
+    expect(page.locator(".shiftlens").get_by_role("heading", name="Größe")).to_be_in_viewport()
+    lens = visit("lesson=pooling#aliasing")
+    expect(lens.page.get_by_role("heading", name="Aliasing")).to_be_in_viewport()
+    lens.page.evaluate("location.hash = 'in-every-direction'")
+    expect(lens.page.get_by_role("heading", name="In every direction")).to_be_in_viewport()

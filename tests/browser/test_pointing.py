@@ -52,19 +52,32 @@ def test_a_pixel_lights_every_output_that_reads_it(visit):
     assert lens.mark("original-output", "reach") == [6, 16, 5, 5]
 
 
-def test_a_tap_pins_a_hover_does_not_and_a_finger_still_scrolls(visit):
+def test_a_tap_pins_and_a_hover_does_not(visit):
     lens = visit("lesson=pooling", has_touch=True, viewport={"width": 375, "height": 667})
     lens.pane("shifted-output").tap(position=lens.place("shifted-output", 6, 1))
     lens.hover("original-output", 0, 3)
     lens.page.mouse.move(0, 0)
     expect(lens.unit).to_contain_text("Shifted, pooled, row 6, column 1")
-    box, before = lens.pane("shifted").bounding_box(), lens.page.evaluate("scrollY")
-    session = lens.page.context.new_cdp_session(lens.page)
-    for step in range(9):
-        finger = [{"x": box["x"] + 50, "y": box["y"] + 120 - 12 * step}]
+
+
+@pytest.mark.parametrize(
+    ("path", "scrolls", "moved"),
+    [
+        ([(0, -6 * step) for step in range(18)], True, "1 px right."),
+        ([(0, 0), (6, 0), *((6, -6 * step) for step in range(1, 18))], True, "1 px right."),
+        ([(7 * step, 0) for step in range(4)], False, "3 px right."),
+    ],
+)
+def test_a_finger_scrolls_or_drags_and_never_both(visit, path, scrolls, moved):
+    lens = visit("lesson=pooling", has_touch=True, viewport={"width": 375, "height": 667})
+    box, session = lens.pane("shifted").bounding_box(), lens.page.context.new_cdp_session(lens.page)
+    for step, (right, down) in enumerate(path):
+        finger = [{"x": box["x"] + 50 + right, "y": box["y"] + 120 + down}]
         session.send("Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": finger})
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    lens.page.wait_for_function(f"scrollY > {before}")
+    lens.page.wait_for_timeout(500)
+    assert (lens.page.evaluate("scrollY") > 0) == scrolls
+    expect(lens.summary).to_contain_text(f"moved {moved}")
 
 
 def test_arrow_keys_move_the_trace_and_stop_at_the_edge(visit):

@@ -87,7 +87,7 @@ def test_a_map_moves_exactly_until_the_first_stride_and_that_is_where_most_is_lo
 
 def test_the_border_is_not_blamed_on_a_layer(command, tmp_path):
     model = saved(
-        [helper.make_node("Conv", ["x", "w"], ["y"], "0", pads=[1] * 4)],
+        [helper.make_node("Conv", ["x", "w"], ["y"], "/0/Conv", pads=[1] * 4)],
         [1, 3, 32, 32], w=np.random.default_rng(0).random((2, 3, 3, 3), "f"),
     )  # fmt: skip
     found = command("audit", model, ROCKET, "--input", "0-1", "--json")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from core.base import InputError
+from dashboard.cli import main
 from dashboard.frame.markup import Element, PageLink, plain, walk
 from dashboard.lessons import LESSONS
 from dashboard.pages import built_in
@@ -120,6 +121,11 @@ def test_a_page_as_people_save_or_type_it_reads_the_same(page, saved):
         (f"{POOLING}\n- a\n- [b](#play=dance)", 6, "play cannot be “dance”"),
         (f"{POOLING}\n| a |\n|---|\n| b |\n| {{{{chnged}}}} |", 8, "no number “chnged”"),
         (f"{POOLING}\n[a](#average)", 5, "no heading of this page"),
+        (f"{POOLING}\n[a](mode=average)", 5, "Write #mode=average"),
+        (f"{POOLING}\n[a](?mode=average&right=2)", 5, "Write #mode=average&right=2"),
+        ("\n![a](My House.JPG)", 2, "Write each space as %20"),
+        ("[a](Week 6.md#top)", 1, "Write each space as %20"),
+        (f"<!-- a\n\nb -->\n{POOLING}\n[a](#average)", 8, "no heading of this page"),
         (f"{POOLING}\n[a](#mode = max)", 5, "Write each space as %20"),
         (POOLING + "\n$x = {{chnged}}$", 5, "no number “chnged”"),
         ("```shiftlense\nlesson: pooling\n```", 1, "Did you mean shiftlens"),
@@ -238,3 +244,53 @@ def test_a_site_holds_the_pages_that_are_named_and_an_export_spares_its_own_file
     assert "<title>Größe &lt;b&gt;" in (tmp_path / "course/out/week5.html").read_text("utf-8")
     assert "Two pages are called week5" in refusal("export", "--site", "out", "week5.md", "./week5.md")
     assert "week5.md" in refusal("export", "week5.md", "-o", "week5.md")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("One <!-- it is 7 --> two.", "One  two."),
+        ("<!-- 7 --> One.", " One."),
+        ("One.\n<!-- 7\n\n# 7\n\n```question\n```\n-->\nTwo.", "One. Two."),
+        ("> One.\n> <!-- 7\n> 7 -->\n\n- Two. <!-- 7 -->\n  <!-- 7 -->", "One. Two. "),
+        ("`<!-- code -->`\n\n```\n<!-- code\n```\n\n    <!-- code", "<!-- code --> <!-- code\n <!-- code\n"),
+    ],
+)
+def test_comments_are_left_out_except_in_code(page, text, shown):
+    assert text_of(page(text)) == shown
+
+
+@pytest.mark.parametrize("text", ["<!-- it is 7", "One <!-- it is\n\n7 -->"])
+def test_a_comment_that_would_show_is_refused(page, text):
+    with pytest.raises(InputError, match="End “<!-- it is"):
+        page(text)
+
+
+def test_a_path_may_have_windows_slashes_and_a_link_a_query_of_its_own(page):
+    Path("img").mkdir()
+    shutil.copy(FOLDER / "cat.png", "img")
+    text = "```shiftlens\nlesson: pooling\nimage: img/cat.png\n```\n{{changed}} ![a](img/cat.png) [b](?sheet=key)"
+    assert page(text.replace("/", "\\")).json.replace("img\\\\", "img/") == page(text).json
+
+
+def test_a_site_names_what_a_renamed_page_leaves_behind(page, command, refusal, capsys):
+    page("# Five")
+    Path("home.md").write_text("[five](week5.md) and [ours](pooling.md)")
+    command("export", "--site", "site", "week5.md", "home.md")
+    Path("week5.md").rename("week6.md")
+    Path("site/mine.html").write_text("mine")
+    assert main(["export", "--site", "site", "week6.md", "home.md"]) == 0
+    stale, dead = capsys.readouterr().err.splitlines()
+    assert "off the menu: week5.html." in stale and dead.startswith("home links to week5,")
+    assert "takes the folder first" in refusal("export", "--site", "week6.md", "home.md")
+    assert "Take off the .txt" in refusal("export", "week6.md.txt")
+
+
+def test_someone_elses_page_is_kept_aside_each_time_and_ours_is_not(page, command):
+    page("# Five")
+    for earlier in ("<h1>Mine</h1>", "<h1>Mine too</h1>", None):
+        if earlier:
+            Path("a.html").write_text(earlier)
+        command("export", "week5.md", "-o", "a.html")
+    assert "Five" in Path("a.html").read_text("utf-8")
+    assert [each.read_text() for each in sorted(Path().glob("*.bak"))] == ["<h1>Mine</h1>", "<h1>Mine too</h1>"]

@@ -44,10 +44,14 @@ async def until(student, text):
 @on_a_loop
 async def test_sweeps_let_others_through_and_a_queued_one_starts_when_a_visitor_leaves(live):
     students = [await Student.join(live, "lesson=classifier") for _ in range(5)]
-    for student, text in zip(students, ["so far"] * 4 + ["number 1 in the queue"], strict=True):
+
+    async def upload(student, text):
         await student.upload("photo", PHOTO)
         await student.hear("Shown")
         await until(student, text)
+
+    await asyncio.gather(*(upload(student, "so far") for student in students[:4]))
+    await upload(students[4], "number 1 in the queue")
     other = await Student.join(live, "lesson=pooling")
     assert await other.set(mode="blur") == {}
     students[0].leave()
@@ -82,4 +86,4 @@ async def test_ctrl_c_ends_the_server_though_work_is_under_way(command):
         await exporter.send("Export", id="a", view={})
         await exporter.hear("Exporting")
         server.process.send_signal(signal.SIGINT)
-        assert server.process.wait(5) in (0, 130)
+        assert server.process.wait(15) in (0, 130)

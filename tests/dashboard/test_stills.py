@@ -17,6 +17,7 @@ from dashboard.pages import built_in
 from dashboard.plots.lighting import Tracing
 from dashboard.stills.canvas import SETTINGS
 from dashboard.stills.sheet import Layout, Sheet, Subject
+from dashboard.stills.words import settings_line
 from data.trained.sweep import FOLDER
 
 
@@ -146,3 +147,12 @@ def test_a_bad_request_is_named_and_writes_nothing(refusal, tmp_path, arguments,
 def test_without_ffmpeg_an_mp4_says_so(refusal, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "needs the program ffmpeg" in refusal("export", "pooling", "-o", "f.mp4")
+
+
+def test_the_settings_line_has_the_shift_and_the_listings_numbers():
+    assert settings_line(LESSONS["equivariance"](), "maps") == "Right: 1; Down: 0; Kernel: Vertical edges; Stride: 1"
+    assert "Kernel size: 3; Stride: 1" in settings_line(LESSONS["field"](), "maps")
+
+
+def test_a_worksheet_is_not_taken_for_its_figure(refusal, tmp_path):
+    assert "print that" in refusal("export", "pooling", "--set", "sheet=worksheet", "-o", tmp_path / "a.pdf")

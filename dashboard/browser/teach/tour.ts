@@ -59,8 +59,20 @@ export class Tour {
     const place = this.place.value + by
     if (by > 0 && quiz.veiled.value) quiz.check()
     else if (this.steps.value[place]) this.take(place)
+    else if (place === -1) this.rewind()
     else return false
     return true
+  }
+
+  /** Back to before the first step. */
+  private rewind(): void {
+    const { lesson, film } = this.figure
+    batch(() => {
+      film.stop()
+      this.mark(-1)
+      lesson.work.note({ stepPin: undefined })
+      lesson.set(lesson.opening)
+    })
   }
 
   mark(place: number): void {

@@ -3,7 +3,6 @@
 import { createContext } from "preact"
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { App } from "../app.ts"
-import { prefersStillness } from "../teach/film.ts"
 import type { Section as SectionData } from "../types"
 import { addressWith } from "../work/address.ts"
 import { useClicker } from "./clicker.ts"
@@ -13,6 +12,7 @@ import { FigureView } from "./figure.tsx"
 import { heightsOf } from "./heights.ts"
 import { Notices } from "./notices.tsx"
 import { usePrinting } from "./printing.ts"
+import { followAnchor } from "./scrolling.ts"
 import { useShare } from "./share.tsx"
 import { allDrawn } from "./tree.tsx"
 import { Worksheet } from "./worksheet.tsx"
@@ -94,17 +94,6 @@ function Section({ app, section: { before, placement, after }, withText, measure
       )}
     </section>
   )
-}
-
-/** The browser cannot find a heading by itself, since the page lies in a shadow root. */
-function followAnchor(event: MouseEvent & { currentTarget: HTMLElement }): void {
-  const href = (event.target as Element).closest("a:not(.cue)")?.getAttribute("href")
-  if (!href?.startsWith("#")) return
-  event.preventDefault()
-  const heading = event.currentTarget
-    .closest(".shiftlens")
-    ?.querySelector(`[data-anchor="${CSS.escape(href.slice(1))}"]`)
-  heading?.scrollIntoView({ behavior: prefersStillness() ? "auto" : "smooth" })
 }
 
 function PresentLink({ app }: { app: App }) {

@@ -20,12 +20,13 @@ export function useDrag(figure: Figure, map: MapData) {
     held.current =
       ways.length && !button && !figure.quiz.veiled.value ? { x, y, from: lesson.settings.value, moved: false } : null
   }
-  /** Returns whether the move was part of a drag. */
+  /** Returns whether the move was part of a drag, or of a scroll: a finger that sets out up or down is the page's. */
   const pull = (event: Pointing): boolean => {
     const start = held.current
     if (!start || !(event.buttons & 1)) return false
     const pixels = { right: event.clientX - start.x, down: map.shape[0] > 1 ? event.clientY - start.y : 0 }
     if (!start.moved && Math.hypot(pixels.right, pixels.down) <= DRAG) return false
+    if (!start.moved && event.pointerType === "touch" && Math.abs(pixels.down) > Math.abs(pixels.right)) return true
     if (!start.moved) {
       start.moved = true
       event.currentTarget.setPointerCapture(event.pointerId)
@@ -43,11 +44,18 @@ export function useDrag(figure: Figure, map: MapData) {
     if (Object.keys(changes).length) lesson.set(changes)
     return true
   }
+  /** The browser has taken the gesture for a scroll after all. */
+  const cancel = () => {
+    const start = held.current
+    if (start?.moved) lesson.set(Object.fromEntries(ways.map((way) => [way, start.from[way]])))
+    setGhost(null)
+  }
   return {
     draggable: ways.length > 0,
     ghost,
     grab,
     pull,
+    cancel,
     drop: () => setGhost(null),
     wasDragged: () => held.current?.moved,
   }

@@ -112,7 +112,7 @@ function Guide({ figure }: { figure: Figure }) {
         <button
           type="button"
           class="action"
-          aria-disabled={place < 1 && (!presenting || ends[0] === placement)}
+          aria-disabled={place < 0 && (!presenting || ends[0] === placement)}
           onClick={go(-1)}
         >
           Back
@@ -124,7 +124,7 @@ function Guide({ figure }: { figure: Figure }) {
           aria-disabled={place >= steps.length - 1 && !quiz.veiled.value && ends.at(-1) === placement}
           onClick={go(1)}
         >
-          Next
+          {quiz.veiled.value ? "Answer" : "Next"}
         </button>
       </div>
     </div>

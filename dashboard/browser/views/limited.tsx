@@ -16,13 +16,12 @@ export function Elsewhere({ lesson, doing }: { lesson: Lesson; doing: string }) 
 
 /** Not every stored state leads to every other, but all lead back to the one that the figure opened on. */
 export function Reset({ lesson }: { lesson: Lesson }) {
-  const { app, work, source } = lesson
+  const { work, source } = lesson
   if (!source.stored) return null
   const reset = () => {
-    const framed = { ...source.base, ...(app.mode === "article" ? {} : lesson.firstLinked) }
     for (const figure of Object.values(lesson.figures)) figure.film.stop()
     work.note({ places: {}, stepPin: undefined })
-    lesson.set(source.offers(framed) ? framed : source.base)
+    lesson.set(lesson.opening)
   }
   return (
     <button type="button" class="action reset" aria-label="Reset" title="Back to the opening figure" onClick={reset}>

@@ -33,7 +33,8 @@ export function Cue({
   )
 }
 
-export function PageLink({ page, children }: { page: string; children: ComponentChildren }) {
+export function PageLink({ page, heading, children }: { page: string; heading?: string; children: ComponentChildren }) {
   const app = useContext(AppContext)
-  return app && Object.hasOwn(app.setup.links, page) ? <a href={app.addressOf(page)}>{children}</a> : children
+  if (!app || !Object.hasOwn(app.setup.links, page)) return children
+  return <a href={app.addressOf(page) + (heading ? `#${heading}` : "")}>{children}</a>
 }

@@ -119,6 +119,7 @@ export function Pane({ figure, name }: { figure: Figure; name: string }) {
           tabIndex={0}
           onPointerMove={move}
           onPointerDown={(event) => (painting ? move(event) : drag.grab(event))}
+          onPointerCancel={drag.cancel}
           onLostPointerCapture={drag.drop}
           onPointerLeave={leave}
           onClick={(event) => painting || drag.wasDragged() || choose(under(event))}

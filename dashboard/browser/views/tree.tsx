@@ -22,7 +22,12 @@ import { Stack } from "./stack.tsx"
 export function drawn(tree: Tree | undefined, figure?: Figure): ComponentChildren {
   if (!tree || typeof tree === "string") return tree
   if (!Array.isArray(tree)) {
-    if (tree.type === "PageLink") return <PageLink page={tree.page}>{allDrawn(tree.children, figure)}</PageLink>
+    if (tree.type === "PageLink")
+      return (
+        <PageLink page={tree.page} heading={tree.heading}>
+          {allDrawn(tree.children, figure)}
+        </PageLink>
+      )
     return figure && widget(tree, figure)
   }
   const [tag, attributes, children] = tree

@@ -14,7 +14,7 @@ from dashboard.cli.audit import options
 from dashboard.cli.audit.results import as_json, print_text
 from dashboard.cli.classify import short_side_for
 from dashboard.cli.output import print_json, printable
-from dashboard.cli.writing import write
+from dashboard.cli.writing import write_page
 from dashboard.report import audits as words
 from data.readers.labels import read_labels
 from data.readers.limits import MAX_PICTURE_BYTES, MAX_TEXT_BYTES
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
     if report:
         from dashboard.publish.audits import report_page
 
-        write(report, report_page(audits, sides, names, skipped))
+        write_page(report, report_page(audits, sides, names, skipped))
         print(printable(f"Wrote {report}."), file=sys.stderr if arguments.json else sys.stdout)
     if least is not None:
         _require_consistency(audits, least)
