@@ -1,5 +1,6 @@
 """What `shiftlens audit` measures, as people would write it in PyTorch: `python audit_in_torch.py WEIGHTS PHOTO…`.
 
+As `audit` does, it measures every layer's effective field; with `--stages` after the photos, only those of five.
 With `--export FILE.onnx` in place of the photos, it exports the model instead.
 """
 
@@ -78,6 +79,8 @@ def main(weights, *photos):
     if photos[0] == "--export":
         torch.onnx.export(net, (torch.zeros(1, 3, 224, 224),), photos[1])
         return
+    stages = ["act1", *(f"layer{number}.1.act2" for number in range(1, 5))] if "--stages" in photos else None
+    photos = [each for each in photos if each != "--stages"]
     shares, sizes = [], {}
     with torch.no_grad():
         for path in photos:
@@ -89,7 +92,7 @@ def main(weights, *photos):
                 sizes.setdefault(name, []).append([float(change), float(min(change, moved))])
     x = crops_of(photos[0])[:1].requires_grad_()
     maps = maps_of(net, x)
-    fields = [effective(maps[name], x) for name in ("act1", *(f"layer{number}.1.act2" for number in range(1, 5)))]
+    fields = {name: effective(maps[name], x) for name in stages or maps}
     layers = {name: np.mean(each, axis=0).tolist() for name, each in sizes.items()}
     print(json.dumps({"consistency": np.mean(shares), "layers": layers, "effective": fields}))
 

@@ -54,7 +54,7 @@ def commands(folder: Path) -> Rows:
 
 def audit(folder: Path) -> Rows:
     """It needs PyTorch and onnxscript, in this Python or in the one that TORCH_PYTHON names."""
-    yield ["ResNet-18, seconds with start-up", "`audit`", "`audit -o`", "PyTorch", "Peak MB of `audit`"]
+    yield ["ResNet-18, s", "`audit`", "`audit -o`", "PyTorch", "PyTorch, fields of 5 layers", "Peak MB of `audit`"]
     weights = hf_hub_download(resnet.REPOSITORY, resnet.FILE, revision=resnet.REVISION)
     script = [os.environ.get("TORCH_PYTHON", sys.executable), str(ROOT / "benchmark/audit_in_torch.py"), weights]
     subprocess.run([*script, "--export", model := folder / "model.onnx"], check=True, capture_output=True)
@@ -63,13 +63,10 @@ def audit(folder: Path) -> Rows:
         for i, path in enumerate(photos):
             Image.open(FOLDER / ("cat.png", "rocket.png")[i % 2]).rotate(7 * i).resize((640, 480)).save(path)
         ours: list[str | Path] = [BIN / "shiftlens", "audit", model, *photos, "--input", "imagenet", "--json"]
-        runs: list[list[str | Path]] = [ours, [*ours, "-o", folder / "report.html"], [*script, *photos]]
-        del runs[3 if count < 100 else 1 :]
-        rounds = [
-            [_run(each) for each in runs] for _ in range(3 if count == 10 else 1)
-        ]  # in turn, as the machine varies
-        seconds = [median(each for each, _ in times) for times in zip(*rounds, strict=True)]
-        yield [f"{count} photos", *seconds, *["–"] * (3 - len(runs)), rounds[0][0][1]]
+        theirs: list[str | Path] = [*script, *photos]
+        others: list[list[str | Path]] = [[*ours, "-o", folder / "report.html"], theirs, [*theirs, "--stages"]]
+        seconds, peak = _run(ours)
+        yield [f"Photos: {count}", seconds, *(_run(each)[0] if count < 100 else "–" for each in others), peak]
 
 
 def pictures(folder: Path) -> Rows:

@@ -116,5 +116,5 @@ def _hosted(folder: Path) -> Iterator[str]:
     shiftlens("export", "--site", folder)
     port = free_port()
     host = [sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "--directory", str(folder), str(port)]
-    with running(host, port) as server:
+    with running(host, port, quiet=True) as server:
         yield server.url

@@ -41,8 +41,10 @@ def free_port() -> int:
 
 
 @contextmanager
-def running(command: list[str], port: int, path: str = "/", cwd: Path = ROOT) -> Iterator[Server]:
-    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+def running(command: list[str], port: int, path: str = "/", cwd: Path = ROOT, quiet: bool = False) -> Iterator[Server]:
+    process = subprocess.Popen(
+        command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL if quiet else None
+    )
     try:
         for _ in range(600):
             with socket.socket() as probe:
