@@ -80,6 +80,8 @@ def hover(page: Page, selector: str) -> float:
         (box["x"] + box["width"] * (0.6 + i % 4) / 4.2, box["y"] + box["height"] * (0.6 + i // 4) / 4.2)
         for i in range(15)
     ]
+    page.mouse.move(*places[-1])  # the first place may be the cell that the page opens on
+    settle(page, 400)
     return median(latency(page, partial(page.mouse.move, x, y)) for x, y in places)
 
 
