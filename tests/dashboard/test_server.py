@@ -74,10 +74,18 @@ async def test_snapshots_are_made_in_turn_and_once_for_equal_states(live):
     assert any("Queued" in student.heard for student in students)
 
 
+@pytest.fixture
+def ctrl_c_heard():
+    """A shell's background job ignores Ctrl-C, and so would the servers that it starts."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.posix
 @pytest.mark.parametrize("command", ["panel", "shiftlens"])
 @on_a_loop
-async def test_ctrl_c_ends_the_server_though_work_is_under_way(command):
+async def test_ctrl_c_ends_the_server_though_work_is_under_way(command, ctrl_c_heard):
     port = free_port()
     own = running([str(BIN / "shiftlens"), "serve", "--port", str(port)], port)
     with panel_serve("dashboard") if command == "panel" else own as server:
