@@ -1,4 +1,4 @@
-"""Bundles the browser's code whenever a wheel is built, with the Node.js that pip fetches for the build."""
+"""Bundles the browser's code whenever a wheel is built."""
 
 import runpy
 from pathlib import Path

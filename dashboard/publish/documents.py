@@ -22,7 +22,7 @@ from dashboard.session.links import rules_for
 
 PAGES = Environment(loader=FileSystemLoader(Path(__file__).with_name("pages")), autoescape=True, auto_reload=False)
 NO_TABLES = 'Bokeh.register_plugin({tables() {}}, "tables", {"models/widgets/tables/index": "tables"})'
-"""An empty module in place of Bokeh's tables, 300 kB that Panel's script imports and no page of ours uses."""
+"""An empty module in place of Bokeh's tables, 500 kB that Panel's script imports and no page of ours uses."""
 PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest, no_tables=NO_TABLES)
 Links = tuple[tuple[str, str], ...]
 

@@ -13,7 +13,6 @@ from dashboard.lessons.network import NetworkLesson
 from dashboard.plots.lighting import Tracing
 from data.samples.presets import PRESETS
 from tests.lessons import MODELS, steps_of, with_model
-from tests.server import BIN
 
 UNIT = Path(__file__).with_name("unit")
 
@@ -24,7 +23,7 @@ def in_browser(*cases):
         {"root": frame.packed.id, "parts": frame.packed.parts, "figure": figure, "cells": list(map(vars, cells))}
         for frame, figure, cells in cases
     ]
-    return json.loads(subprocess.check_output([BIN / "node", UNIT / "trace.ts"], input=json.dumps(asked).encode()))
+    return json.loads(subprocess.check_output(["node", UNIT / "trace.ts"], input=json.dumps(asked).encode()))
 
 
 def assert_lit_alike(frames):
@@ -51,7 +50,7 @@ def some_cells(scene):
 
 
 def test_the_unit_tests_pass():
-    subprocess.run([BIN / "node", "--test", *sorted(UNIT.glob("*.test.ts"))], check=True)
+    subprocess.run(["node", "--test", *sorted(UNIT.glob("*.test.ts"))], check=True)
 
 
 @pytest.mark.parametrize("lesson", list(LESSONS)[:-1])
