@@ -61,7 +61,7 @@ async def full_class(server: Server, links: list[str]) -> list[float]:
         student.leave()
         return times
 
-    return [ms for times in await asyncio.gather(*map(attend, range(len(links)), links)) for ms in times]
+    return [ms for times in await asyncio.gather(*map(attend, range(len(links)), links, strict=True)) for ms in times]
 
 
 def resident(server: Server) -> float:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.axes import Axis, Window, batches
-from core.base import Mask, Pair
+from core.base import Floats, Mask, Pair
 from core.budget import Budget
 from core.geometry import Stage
 
@@ -36,7 +36,8 @@ class Field:
     cols: Mask
 
     def mask(self) -> Mask:
-        return self.rows.T.astype(np.float32) @ self.cols > 0
+        counts: Floats = self.rows.T.astype(np.float32) @ self.cols
+        return counts > 0
 
     def count(self) -> int:
         """How many pixels `mask` holds, without building it."""

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from math import lcm
 from typing import Literal, NamedTuple
 
 from core.axes import Bins
 from core.base import Floats, InputError, Pair
 from core.budget import Budget
-from core.cached import cached_property
 from core.layers import Polyphase
 from core.network import Network, Node, ancestors
 from core.spans import WIDEST, spans, widest

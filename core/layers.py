@@ -124,7 +124,7 @@ class AvgPool(Layer):
     divisor: int | None = None
 
     def __call__(self, x: Floats, /) -> Floats:
-        counts = np.outer(*map(self._counts, self.axes, x.shape[1:])).astype(x.dtype)
+        counts = np.outer(*map(self._counts, self.axes, x.shape[1:], strict=True)).astype(x.dtype)
         mean: Floats = self.patches(x).sum(axis=(1, 2)) / (self.divisor or counts)
         return mean
 

@@ -3,14 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self, TypeVar
+from functools import cached_property
+from typing import NamedTuple, Self
 
 from core.base import Floats
-from core.cached import cached_property
 from core.layers import Conv, Layer, Pointwise
 from core.pause import pause
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ class Network:
 
         return replace(self, nodes=tuple(map(weighted, self.nodes)))
 
-    def flow(self, start: T, step: Callable[[int, list[T]], T]) -> Iterator[T]:
+    def flow[T](self, start: T, step: Callable[[int, list[T]], T]) -> Iterator[T]:
         """Yield a result per node, made by `step` from its inputs' results, holding only those still needed."""
         held = {0: start}
         yield start

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 from math import ceil, floor, prod
 from typing import Literal
@@ -12,7 +13,6 @@ import numpy as np
 from core.axes import NOTHING, Border, Window
 from core.base import Floats, InputError, Ints, Mask, Pair
 from core.budget import Budget
-from core.cached import cached_property
 from core.geometry import Stage
 from core.layers import Conv, Pad
 from core.network import Network, ancestors
@@ -83,7 +83,7 @@ class Motion:
         twins = self._twins(self.cells)
         return twins if self.move is not None or paired(twins).any() else None
 
-    def reversed(self) -> "Motion":
+    def reversed(self) -> Motion:
         """Its `twins` are those of the original map's cells."""
         return Motion(self.stage, (-self.by[0], -self.by[1]), self.wrap)
 

@@ -19,7 +19,7 @@ class Fit(Enum):
     FITS = auto()
 
     @classmethod
-    def missing(cls, have: int, want: int) -> "Fit":
+    def missing(cls, have: int, want: int) -> Fit:
         """For a count that grows with the input, and is not the one wanted."""
         return cls.TOO_SMALL if have < want else cls.TOO_LARGE
 

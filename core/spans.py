@@ -45,7 +45,7 @@ def spans(network: Network, axis: int, lengths: Sequence[int], budget: Budget, l
             result = _hull(result, np.array([[np.fmin.reduce(first)], [np.fmax.reduce(last)]]))
         return result
 
-    pixels = np.tile(np.arange(followed[0].start, followed[0].stop, dtype=np.float32), (2, 1))
+    pixels: Floats = np.tile(np.arange(followed[0].start, followed[0].stop, dtype=np.float32), (2, 1))
     return (cut(i, result, range(lengths[i])) for i, result in enumerate(network.flow(pixels, step)))
 
 

@@ -21,7 +21,7 @@ BIN = Path(sys.executable).parent
 @dataclass(frozen=True)
 class Server:
     url: str
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
 
 
 def on_a_loop(test: Callable[..., Awaitable[None]]) -> Callable[..., None]:

@@ -18,8 +18,7 @@ MOST_CORES = 8
 
 
 def cores() -> int:
-    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
-    return min(len(allowed), MOST_CORES)
+    return min(os.process_cpu_count() or 1, MOST_CORES)
 
 
 def is_file(argument: str) -> bool:

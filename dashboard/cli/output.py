@@ -23,7 +23,7 @@ def say(*sentences: str | None) -> None:
 
 def print_table(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    say(*("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows))
     print()
 
 

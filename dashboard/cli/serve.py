@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> None:
         raise InputError("--processes does not work on Windows. Start one server for each core, on ports of their own.")
     try:  # before the slow imports
         socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET).close()
-    except (TypeError, UnicodeError):
+    except TypeError, UnicodeError:
         raise InputError(f"“{address}” is no address to listen on.") from None
     except OSError as error:
         cause = "the port is busy; choose another with --port" if error.errno == errno.EADDRINUSE else error.strerror

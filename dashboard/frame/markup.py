@@ -18,7 +18,7 @@ class Widget(Tagged):
 class Element(NamedTuple):
     tag: str
     attributes: dict[str, str]
-    children: tuple["Tree", ...]
+    children: tuple[Tree, ...]
 
 
 Tree = str | Element | Widget | None

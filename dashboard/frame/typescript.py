@@ -1,7 +1,7 @@
 """Prints the browser's types, made from Python's so that the two cannot drift apart."""
 
 from collections import abc
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -25,7 +25,7 @@ def declarations() -> str:
         origin, arguments = get_origin(kind), get_args(kind)
         if kind in _SIMPLE:
             return _SIMPLE[kind]
-        if origin in (Union, UnionType):
+        if origin is Union:
             return " | ".join(map(name_of, arguments))
         if origin is Literal:
             return " | ".join(f'"{value}"' for value in arguments)

@@ -4,15 +4,14 @@ import json
 from base64 import b64decode, b64encode, urlsafe_b64encode
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha1
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.cached import cached_property
 from core.pause import pause
 
 LOCAL = {"wire": "local"}
@@ -126,7 +125,7 @@ def read(kind: Any, value: Any) -> Any:
     {'a': (1, 2), 'b': None}
     """
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
+    if origin is Union:
         for option in arguments:
             if _could_be(option, value):
                 return read(option, value)

@@ -30,13 +30,13 @@ Use = tuple[str, str, Iterable[str]]
 _LOOKS, _FACTS = get_args(get_type_hints(Control)["look"]), get_args(get_type_hints(Lookup)["fact"])
 
 
-def check(lesson: "Lesson") -> None:
+def check(lesson: Lesson) -> None:
     for kind, name, known in _uses(lesson):
         if name not in known:
             raise NameError(f"{type(lesson).__name__} has no {kind} {name!r}. It has: {', '.join(known) or 'none'}.")
 
 
-def _uses(lesson: "Lesson") -> Iterator[Use]:
+def _uses(lesson: Lesson) -> Iterator[Use]:
     scenes, settings = lesson.frame().scenes, lesson.declared()
     yield "figure", "maps", lesson.figures
     yield from (("setting", name, settings) for names in (lesson.live(), *lesson.drills.values()) for name in names)

@@ -72,7 +72,7 @@ def _scene(numbers: str, kernel: str, size: int, channels: int, axis: Sliding) -
         "The output is ",
         strong(extent(stages[1].size)),
         ".",
-        f" No window reaches {count(unread.sum(), 'input')}." if unread.any() else "",
+        f" No window reaches {count(int(unread.sum()), 'input')}." if unread.any() else "",
     )
     start = min(axis.stride if isinstance(axis, Transposed) else 1, side - 1)  # where stamps overlap
     facts = {"output": extent(stages[1].size), "side": side, "unread": unread.sum(), "weights": weights.size}

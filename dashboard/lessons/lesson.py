@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from typing import Any, ClassVar, Protocol, Self, TypeVar, TypeVarTuple, cast
+from typing import Any, ClassVar, Protocol, Self, cast
 from weakref import WeakValueDictionary
 
 import param
@@ -18,8 +18,6 @@ from dashboard.lessons.checks import check
 from dashboard.state import State
 from dashboard.state.spelling import listed, spell
 
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 WAIT_SECONDS = 0.2
 
 
@@ -68,7 +66,7 @@ class Lesson(State, metaclass=_Checked):
     """The kinds of question that `maps` can ask, each with the values that practice draws its settings from."""
     needs_server: ClassVar[bool] = False
     """Whether a browser cannot run it, so that a static site holds only its stored frames."""
-    default: ClassVar["Lesson"]
+    default: ClassVar[Lesson]
     """One in its opening state, which keeps that state's results for every visitor."""
 
     shown = param.Parameter((), precedence=-1, doc="The figures that are drawn; by default, all.")
@@ -93,7 +91,7 @@ class Lesson(State, metaclass=_Checked):
         """The settings that show a file which the visitor has just brought."""
         raise NotImplementedError
 
-    def recall(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    def recall[T, *Arguments](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """The result of a pure function, worked out once for as long as any visitor's state is using it.
 
         The arguments are the key, so no result can go stale.

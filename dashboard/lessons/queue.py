@@ -15,7 +15,7 @@ class Queue:
         self._lock = RLock()
 
     @contextmanager
-    def ticket(self, size: int = 1) -> Iterator["Ticket"]:
+    def ticket(self, size: int = 1) -> Iterator[Ticket]:
         ticket = Ticket(self, size)
         with self._lock:
             self._tickets.append(ticket)
@@ -25,7 +25,7 @@ class Queue:
             with self._lock:
                 self._tickets.remove(ticket)
 
-    def place_of(self, ticket: "Ticket") -> int:
+    def place_of(self, ticket: Ticket) -> int:
         with self._lock:
             room = self._room - sum(each.size for each in self._tickets if each.admitted)
             for each in self._tickets:

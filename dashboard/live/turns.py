@@ -9,13 +9,12 @@ from contextlib import suppress
 from itertools import count
 from threading import Semaphore, Thread
 from time import perf_counter  # on Windows, `monotonic` ticks only once in a turn
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from core.pause import on_pause
 from dashboard.session.running import Rank
 
-T = TypeVar("T")
 TURN_SECONDS = 0.02
 CALM_SECONDS = 0.04
 """Fetching ahead waits for this long a gap between answers, since sending its frames also takes the event loop."""
@@ -28,7 +27,7 @@ class _Dropped(BaseException):
 
 
 class _Job:
-    def __init__(self, rank: Rank, function: Callable[[], Any], turns: "Turns") -> None:
+    def __init__(self, rank: Rank, function: Callable[[], Any], turns: Turns) -> None:
         self.rank, self.turns_had, self.arrival = rank, 0, 0
         self.result: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self.until = 0.0
@@ -86,7 +85,7 @@ class Turns:
         self._arrivals = count()
         self._calm_at = 0.0
 
-    async def run(self, rank: Rank, function: Callable[[], T]) -> T:
+    async def run[T](self, rank: Rank, function: Callable[[], T]) -> T:
         if rank is Rank.ANSWER:
             self._calm_at = perf_counter() + CALM_SECONDS
         while rank is Rank.AHEAD and perf_counter() < self._calm_at:
@@ -142,5 +141,5 @@ class Turns:
 _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, Turns] = WeakKeyDictionary()
 
 
-async def in_turn(rank: Rank, function: Callable[[], T]) -> T:
+async def in_turn[T](rank: Rank, function: Callable[[], T]) -> T:
     return await _turns.setdefault(asyncio.get_running_loop(), Turns()).run(rank, function)

@@ -43,7 +43,7 @@ def _stamps(files: Sequence[Path]) -> dict[Path, tuple[int, int] | None]:
     def stamp(path: Path) -> tuple[int, int] | None:
         try:
             return path.stat().st_mtime_ns, path.stat().st_size
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     return {path: stamp(path) for path in files}

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from core.cached import cached_property
 from dashboard.frame.page import Exhibit, Page, Placement, Section
 from dashboard.frame.wire import dumps
 from dashboard.lessons.lesson import Lesson

@@ -50,7 +50,7 @@ def under_highlight(shown: Map) -> Iterator[hv.Element]:
     if shown.change is not None and shown.change.any():
         yield areas("Change", patches(0.85 * np.ceil(12 * shown.change.clip(0, 1)).reshape(rows, cols) / 12))
     if shown.struck is not None and shown.struck.any():
-        cells = np.argwhere(shown.struck.reshape(rows, cols))
+        cells = np.argwhere(shown.struck.reshape(rows, cols)).tolist()
         yield lines("Struck", [[(col, row + 1), (col + 1, row)] for row, col in cells])
     if shown.box:
         yield lines("Box", [rim(shown.box)])
@@ -70,9 +70,8 @@ def over_highlight(tracing: Tracing, shown: Map) -> Iterator[hv.Element]:
     if winner := tracing.winner(shown):
         yield lines("Winner", [circle(*winner)])
     if shown.changed is not None and shown.changed.any():
-        yield lines(
-            "Changed", [rim(square(row, col, 0.1)) for row, col in np.argwhere(shown.changed.reshape(shown.shape))]
-        )
+        cells = np.argwhere(shown.changed.reshape(shown.shape)).tolist()
+        yield lines("Changed", [rim(square(row, col, 0.1)) for row, col in cells])
 
 
 def _span_edges(span: Box, shown: Map) -> Iterator[Line]:

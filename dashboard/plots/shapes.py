@@ -68,7 +68,7 @@ def lattice(box: Box) -> list[Line]:
 
 
 def bounds(lit: Mask) -> Box:
-    rows, cols = np.flatnonzero(lit.any(axis=1)), np.flatnonzero(lit.any(axis=0))
+    rows, cols = np.flatnonzero(lit.any(axis=1)).tolist(), np.flatnonzero(lit.any(axis=0)).tolist()
     return cols[0], rows[0], cols[-1] + 1, rows[-1] + 1
 
 

@@ -21,9 +21,7 @@ from dashboard.publish.store import Frames
 from dashboard.session.links import rules_for
 
 PAGES = Environment(loader=FileSystemLoader(Path(__file__).with_name("pages")), autoescape=True, auto_reload=False)
-NO_TABLES = 'Bokeh.register_plugin({tables() {}}, "tables", {"models/widgets/tables/index": "tables"})'
-"""An empty module in place of Bokeh's tables, 500 kB that Panel's script imports and no page of ours uses."""
-PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest, no_tables=NO_TABLES)
+PAGES.globals.update(colours=css_variables(), build=BUNDLE.digest)
 Links = tuple[tuple[str, str], ...]
 
 
@@ -32,8 +30,7 @@ def libraries() -> str:
     """Bokeh's and Panel's scripts."""
     bokeh_js, panel_js = Path(bokeh.__file__).parent / "server/static/js", Path(pn.__file__).parent / "dist"
     paths = bokeh_js / "bokeh.min.js", bokeh_js / "bokeh-widgets.min.js", panel_js / "panel.min.js"
-    core, widgets, panel = (path.read_text("utf-8") for path in paths)
-    return "\n;".join([core, widgets, NO_TABLES, panel])
+    return "\n;".join(path.read_text("utf-8") for path in paths)
 
 
 @lru_cache(maxsize=16)

@@ -54,7 +54,10 @@ def field_size(subject: Subject) -> Question:
     windows, r = subject.windows, subject.top.r[1]
     slips: list[tuple[float, str]] = [(stages[-1].r[1], why) for stages, why in _misreadings(subject)]
     slips += [
-        (_field(subject.stages, *subject.top.centre).sum(), "That is the number of pixels. r is the field's width."),
+        (
+            int(_field(subject.stages, *subject.top.centre).sum()),
+            "That is the number of pixels. r is the field's width.",
+        ),
         (r * r, "That is the area of the span. r is its width."),
     ]
     if len(windows) == 1:

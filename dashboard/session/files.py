@@ -52,7 +52,7 @@ def restore_picture(file: File) -> Picture:
         values = np.frombuffer(file.content, "<f8", offset=_PICTURE_HEAD.size).reshape(rows, cols).copy()
         if values.size and max(rows, cols) <= KEPT_SIDE and np.isfinite(values).all() and black < white:
             return Picture(file.name, values, black, white, is_table)
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         pass
     raise InputError(f"The browser's copy of {file.name} is damaged. Choose the file again.")
 

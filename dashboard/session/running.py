@@ -4,13 +4,12 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from enum import Enum, auto
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from core.base import InputError
 from dashboard.lessons.queue import Ticket
 from dashboard.session.messages import Queued, Reply
 
-T = TypeVar("T")
 Send = Callable[[Reply], None]
 POLL_SECONDS = 0.1
 
@@ -22,11 +21,11 @@ class Rank(Enum):
 
 
 class Run(Protocol):
-    def __call__(self, rank: Rank, function: Callable[[], T], /) -> Awaitable[T]:
+    def __call__[T](self, rank: Rank, function: Callable[[], T], /) -> Awaitable[T]:
         """Cancelling the wait should stop the function, at its next `core.pause`."""
 
 
-async def directly(rank: Rank, function: Callable[[], T]) -> T:
+async def directly[T](rank: Rank, function: Callable[[], T]) -> T:
     await asyncio.sleep(0)
     return function()
 

@@ -64,7 +64,7 @@ def read(parameter: param.Parameter, text: str) -> object:
                 return number
             raise ValueError
         return parameter.deserialize(json.loads(text))
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise InputError(f"Give a value like {spell(parameter, parameter.default)}.") from None
 
 

@@ -126,12 +126,13 @@ def _working(tracing: Tracing, cell: Cell) -> str:
         taps.reads.reshape(-1, taps.count)[unit] for taps, unit in zip(node.axes, (cell.row, cell.col), strict=True)
     )
     channels = [each.values for each in scene.maps.values() if each.node == 0 and each.values is not None]
-    terms = [
-        "×".join(f"({number(n, 12)})" if n < 0 else number(n, 12) for n in (values[rows[i], cols[j]], kernel[i, j]))
+    factors = [
+        (float(values[rows[i], cols[j]]), float(kernel[i, j]))
         for values, kernel in zip(channels, weights, strict=True)
         for i, j in np.ndindex(kernel.shape)
         if min(rows[i], cols[j]) >= 0
     ]
+    terms = ["×".join(f"({number(n, 12)})" if n < 0 else number(n, 12) for n in pair) for pair in factors]
     return f"{' + '.join(terms)} = " if 0 < len(terms) <= MOST_TERMS else ""
 
 

@@ -46,7 +46,7 @@ def _from_json(text: str) -> list[str]:
         raise InputError(f"These labels are not valid JSON at line {error.lineno}: {error.msg}.") from None
     except KeyError as error:
         raise InputError(f"These labels have no name for class {error.args[0]}. {_ADVICE}") from None
-    except (ValueError, LookupError, AttributeError, RecursionError):
+    except ValueError, LookupError, AttributeError, RecursionError:
         raise InputError(f"These labels cannot be read. {_ADVICE}") from None
     if not all(isinstance(name, str) for name in names):
         raise InputError(f"Some of these labels are not text. {_ADVICE}")

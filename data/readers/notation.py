@@ -87,7 +87,7 @@ def worked_out(before: str, table: Floats | None, after: str) -> Floats:
         raise SyntaxError
     except InputError:
         raise
-    except (SyntaxError, TypeError, ValueError, RecursionError):
+    except SyntaxError, TypeError, ValueError, RecursionError:
         raise InputError(
             f"Cannot work out {written.strip()[:60]!r}. Give the numbers, times or over a number."
         ) from None

@@ -41,7 +41,7 @@ def painted(picture: Picture, strokes: Sequence[Stroke], whole: Pair) -> Picture
         for stroke in alike:
             cover.flat[list(stroke.cells)] = 1
             paint.flat[list(stroke.cells)] = picture.black + stroke.shade * (picture.white - picture.black)
-        rows, cols = map(_overlaps, _edges(picture.size, whole), _edges(grid, whole))
+        rows, cols = map(_overlaps, _edges(picture.size, whole), _edges(grid, whole), strict=True)
         values = values * (1 - rows @ cover @ cols.T).round(12) + (rows @ paint @ cols.T).round(12)
     return replace(picture, values=values) if strokes else picture
 

@@ -52,7 +52,7 @@ def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]
     else:  # a strip could fill the memory once enlarged, so resize only its centre
         corners = np.array([[left, top], [left + crop, top + crop]])
         box = (corners * image.size / (width, height)).ravel()
-        centre = image.resize((crop, crop), Image.Resampling.BICUBIC, tuple(box))
+        centre = image.resize((crop, crop), Image.Resampling.BICUBIC, tuple(box.tolist()))
     return np.array(centre.convert("RGB"))
 
 
@@ -81,7 +81,7 @@ def _open(content: bytes, side: int) -> tuple[Image.Image, Pair]:
         return _opaque(file), (height, width)
     except InputError:
         raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise InputError(_TOO_LARGE) from None
     except UnidentifiedImageError:
         if _starts_as_a_picture(content):

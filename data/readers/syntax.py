@@ -2,20 +2,16 @@
 
 import ast
 import warnings
-from threading import Lock
 
 _PASTED = "<pasted>"
 warnings.filterwarnings("ignore", module=_PASTED)  # Python's remarks on the style of pasted text
-_PARSING = Lock()
-"""Python 3.11 raises SystemError if two threads are inside `ast.parse` at once."""
 
 
 def syntax_tree(text: str) -> ast.Module:
     """Parsed, never run. Raises `SyntaxError`."""
     try:
-        with _PARSING:
-            return ast.parse(text, _PASTED)
-    except (RecursionError, MemoryError):
+        return ast.parse(text, _PASTED)
+    except RecursionError, MemoryError:
         raise SyntaxError("it is nested too deeply") from None
     except ValueError:
         raise SyntaxError("it holds characters that are not text") from None

@@ -29,7 +29,7 @@ class Head:
     """Whether its scores already lie from 0 to 1."""
 
     @classmethod
-    def of(cls, model: "Model") -> Self | None:
+    def of(cls, model: Model) -> Self | None:
         """The first output that holds class scores, for the whole crop or as a map."""
         for name, values in model.outputs(np.zeros((model.channels, *model.size), np.float32)).items():
             long = [axis for axis, n in enumerate(values.shape) if n > 1]
@@ -71,12 +71,12 @@ def _softmax(scores: Floats) -> Floats:
     return np.asarray(odds / odds.sum())
 
 
-def _is_shaped_like(sides: list[int], model: "Model") -> bool:
+def _is_shaped_like(sides: list[int], model: Model) -> bool:
     """As the input is, give or take a border. Tokens by features, or boxes by scores, are not."""
     rows, cols = model.size
     return abs((sides[0] / sides[1]) / (rows / cols) - 1) < 0.25
 
 
-def _class_axis(sides: list[int], model: "Model") -> int:
+def _class_axis(sides: list[int], model: Model) -> int:
     first, last = _is_shaped_like(sides[1:], model), _is_shaped_like(sides[:2], model)
     return 2 if (last and not first) or (last == first and model.channels_last) else 0

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from core.base import Floats, Pair
-from core.cached import cached_property
 from core.shift import Comparison
 from data.readers.tracing.reading import Reading
 from data.trained.answers import Head, Likeliest

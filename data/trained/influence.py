@@ -46,7 +46,7 @@ class Effective:
         return left, top, left + self.side, top + self.side
 
 
-def effective_fields(model: "Model", crop: Floats, nodes: Sequence[int]) -> Generator[None, None, dict[int, Effective]]:
+def effective_fields(model: Model, crop: Floats, nodes: Sequence[int]) -> Generator[None, None, dict[int, Effective]]:
     """By node, pausing after each ring. A unit that no pixel moves has none."""
     found = {}
     for centre, alike in _by_centre(model, nodes).items():
@@ -68,7 +68,7 @@ def effective_fields(model: "Model", crop: Floats, nodes: Sequence[int]) -> Gene
     return found
 
 
-def influence(model: "Model", crop: Floats, node: int) -> Generator[None, None, Floats]:
+def influence(model: Model, crop: Floats, node: int) -> Generator[None, None, Floats]:
     """Each block's share of the centre unit's squared gradient. The blocks cover as much of the crop as it can see."""
     stage, edges = model.stages[node], []
     for (first, last), n in zip(
@@ -89,7 +89,7 @@ def influence(model: "Model", crop: Floats, node: int) -> Generator[None, None, 
     return np.asarray(density / (density.sum() or 1))
 
 
-def _by_centre(model: "Model", nodes: Sequence[int]) -> dict[Centre, list[int]]:
+def _by_centre(model: Model, nodes: Sequence[int]) -> dict[Centre, list[int]]:
     """Layers whose centre units lie over the same pixel share their rings. Squeeze-excite does not move a centre."""
     assert isinstance(model.reading, Reading)
     lengths = list(zip(*(stage.size for stage in model.stages), strict=True))
@@ -103,7 +103,7 @@ def _by_centre(model: "Model", nodes: Sequence[int]) -> dict[Centre, list[int]]:
     return groups
 
 
-def _is_local(model: "Model", nodes: Sequence[int]) -> bool:
+def _is_local(model: Model, nodes: Sequence[int]) -> bool:
     return not any(stage.node.layer.sees_all for stage in model.stages[: max(nodes) + 1])
 
 
@@ -115,7 +115,7 @@ def _ring_starts(count: int, thinnest: int) -> list[int]:
 
 
 def _energies(
-    model: "Model", crop: Floats, nodes: list[int], masks: Iterable[Mask], least_repeats: int
+    model: Model, crop: Floats, nodes: list[int], masks: Iterable[Mask], least_repeats: int
 ) -> Generator[None, None, Floats]:
     """(mask, node): how much noise on those pixels changes the centre unit, squared."""
 

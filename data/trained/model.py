@@ -3,10 +3,10 @@
 import atexit
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
 from threading import Semaphore
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import onnx
@@ -15,14 +15,12 @@ from onnx import external_data_helper, helper, inliner
 
 from core.base import Floats, InputError, Pair
 from core.budget import Budget
-from core.cached import cached_property
 from core.geometry import Stage, check_input, lay_out
 from data.readers.onnx import MAX_BYTES, read_model
 from data.readers.onnx.model import damage_reported
 from data.readers.tracing.reading import Reading
 from data.trained.scaling import Scaling
 
-T = TypeVar("T")
 USUAL_SIDE = 224
 _REARRANGING = ("Identity", "Squeeze", "Reshape", "Transpose", "Flatten", "Cast")
 _MOST_CALLS = 64
@@ -50,7 +48,7 @@ def read_with_weights(path: Path) -> onnx.ModelProto:
         raise InputError(f"With its weights, it is larger than the limit of {MAX_BYTES // 2**30} GiB.")
     try:
         external_data_helper.load_external_data_for_model(model, str(path.parent))
-    except (onnx.checker.ValidationError, OSError, ValueError):
+    except onnx.checker.ValidationError, OSError, ValueError:
         name = apart[0].location[:80] if apart else "another file"
         raise InputError(
             f"Its weights are in {name}, which must be a whole, plain file in the model's own folder."
@@ -86,17 +84,13 @@ class Model:
     def scaled(self, pixels: Any) -> Floats:
         return self.scaling(pixels, self.channels)
 
-    def each(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+    def each[T](self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
         """In order, and with few results held at a time."""
         if self._workers == 1:
             yield from map(function, items)
             return
         with ThreadPoolExecutor(self._workers) as pool:
-            waiting = iter(items)
-            running = [pool.submit(function, item) for item in islice(waiting, 2 * self._workers)]
-            while running:
-                running += [pool.submit(function, item) for item in islice(waiting, 1)]
-                yield running.pop(0).result()
+            yield from pool.map(function, items, buffersize=2 * self._workers)
 
     def outputs(self, crop: Floats) -> dict[str, Any]:
         """By name, without the batch's axis."""

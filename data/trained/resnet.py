@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Thread
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,14 +31,13 @@ STALL_SECONDS = 30
 """A download that gets nothing for this long has failed. Left alone, the client would retry for minutes."""
 _ADVICE = f"Get {FILE} from huggingface.co/{REPOSITORY}, and name its folder in {FOLDER_VARIABLE} or with --weights."
 _UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC, errno.ENOTDIR)
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class ResNet:
     network: Network
     """For experiments that change its padding."""
-    model: "Model"
+    model: Model
     """The same layers, which onnxruntime runs several times as fast."""
     head: Head
 
@@ -64,7 +63,7 @@ def load(progress: Callable[[float], None] | None = None, workers: int = 1) -> R
     return ResNet(network, Model(graph, SCALINGS["imagenet"], workers=workers), head)
 
 
-def in_background(function: Callable[[], T]) -> Future[T]:
+def in_background[T](function: Callable[[], T]) -> Future[T]:
     """Unlike a pool's threads, this one does not keep the program from ending."""
     future: Future[T] = Future()
 

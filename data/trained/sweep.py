@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, pairwise
 from math import ceil
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from core.base import Floats, Ints, Pair
-from core.cached import cached_property
 from data.trained.answers import Head, Likeliest
 
 if TYPE_CHECKING:
@@ -173,7 +172,7 @@ class Sweep:
     def results(self) -> Results:
         return Results(tuple(self.best.copy().items()))
 
-    def run(self, model: "Model", head: Head, x: Floats) -> Iterator[None]:
+    def run(self, model: Model, head: Head, x: Floats) -> Iterator[None]:
         """Work out what is missing, pausing after each crop. The pair that the lesson opens on comes first."""
         found: dict[Pair, Any] = self.class_maps if head.is_map else self.best
         read = head.class_map if head.is_map else head.likeliest

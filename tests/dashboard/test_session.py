@@ -48,9 +48,6 @@ class Browser:
 def test_a_session_and_every_lesson_need_only_numpy_and_param():
     script = """
 import sys
-import traceback
-from contextvars import copy_context
-from functools import cached_property
 before = set(sys.modules)
 from dashboard.lessons import LESSONS
 from dashboard.session.files import read_file

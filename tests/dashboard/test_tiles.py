@@ -70,7 +70,7 @@ def seams(listing):
 
 
 LAYERS = st.one_of(
-    st.builds("Conv2d(1, 1, {}, {}, {}, {})".format, *map(st.integers, (1, 1, 0, 1), (5, 3, 2, 2))),
+    st.builds("Conv2d(1, 1, {}, {}, {}, {})".format, *map(st.integers, (1, 1, 0, 1), (5, 3, 2, 2), strict=True)),
     st.builds("ConvTranspose2d(1, 1, {}, stride=2, padding={})".format, st.integers(3, 4), st.integers(0, 1)),
     st.sampled_from([
         "AvgPool2d(2)", "AvgPool2d(3, 2, 1)", "AvgPool2d(3, 2, ceil_mode=True)", "ReLU()", "Upsample(scale_factor=2)",

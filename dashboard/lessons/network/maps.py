@@ -101,7 +101,7 @@ def _layer_maps(study: Study, layers: Layers, moves: list[Motion], grey: Scale) 
 def _scale(move: Comparison, grey: Scale) -> Scale:
     if move.original.min() < min(grey.low, -move.noise):
         return signed(move.original)
-    return Scale("grey", grey.low, steady(max(move.original.max(), move.noise)) or 1)
+    return Scale("grey", grey.low, steady(max(float(move.original.max()), move.noise)) or 1)
 
 
 def _landmarks(geometry: Geometry, chosen: int) -> list[int]:

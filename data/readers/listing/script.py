@@ -5,11 +5,11 @@ A statement there that cannot be followed is passed over. If it might have made 
 
 import ast
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from core.base import InputError
 from core.budget import Budget
-from core.cached import cached_property
 from data.readers.listing.passing import pass_over
 from data.readers.listing.python.statements import Exit, Interpreter
 from data.readers.listing.python.values import (

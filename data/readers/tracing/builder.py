@@ -98,7 +98,7 @@ class Builder(ABC):
             return x
         if x.copies != prod(runs):
             x.require_alike_channels()
-        rows, cols = map(_repetition, self.size(x), runs)
+        rows, cols = map(_repetition, self.size(x), runs, strict=True)
         places = tuple(place and Place(place.axis) for place in x.places)
         kind = kind or ("Upsample" if Resample in (type(rows), type(cols)) else "Broadcast")
         return self.note(replace(self.add(kind, Pad(rows, cols), x), places=places))

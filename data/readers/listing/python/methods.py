@@ -1,7 +1,5 @@
 """The methods of lists, tuples, dicts and strings that pasted text may call, and the formatting of strings."""
 
-from __future__ import annotations
-
 import re
 from math import prod
 from typing import TYPE_CHECKING, Any

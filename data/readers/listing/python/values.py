@@ -1,16 +1,13 @@
 """What a name in pasted text can stand for, besides Python's numbers, strings, lists, tuples and dicts."""
 
-from __future__ import annotations
-
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from core.base import InputError
-from core.cached import cached_property
 
 if TYPE_CHECKING:
     from data.readers.listing.python.objects import Machine

@@ -77,7 +77,7 @@ class Value(Special):
             if isinstance(value, Value):
                 self.tensor, self.masked = value.tensor, value.masked
 
-    def copy(self) -> "Value":
+    def copy(self) -> Value:
         return replace(self, weights=self.weights and Weights(self.weights.count))
 
     def item(self, run: Machine, index: Any) -> Any:

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from core.axes import Axis, Bins, Broadcast
 from core.base import InputError, Pair
 from core.budget import Budget
-from core.cached import cached_property
 from core.layers import IDENTITY, Layer, Pad, Pointwise
 from core.network import Node
 from core.smallest import Fit
@@ -74,7 +74,7 @@ class Tracer(Builder):
         self._has_windows = False
 
     @classmethod
-    def for_constants(cls, budget: Budget) -> "Tracer":
+    def for_constants(cls, budget: Budget) -> Tracer:
         """Tensors that do not depend on the picture are followed like any other, for the sake of their shapes."""
         return cls(Form(dims=0), (1, 1), budget, batch=1)
 
