@@ -53,11 +53,9 @@ def size(subject: Subject) -> Question:
 def field_size(subject: Subject) -> Question:
     windows, r = subject.windows, subject.top.r[1]
     slips: list[tuple[float, str]] = [(stages[-1].r[1], why) for stages, why in _misreadings(subject)]
+    pixels = int(_field(subject.stages, *subject.top.centre).sum())
     slips += [
-        (
-            int(_field(subject.stages, *subject.top.centre).sum()),
-            "That is the number of pixels. r is the field's width.",
-        ),
+        (pixels, "That is the number of pixels. r is the field's width."),
         (r * r, "That is the area of the span. r is its width."),
     ]
     if len(windows) == 1:

@@ -51,8 +51,8 @@ def read_colour(content: bytes, short_side: int, crop: int) -> NDArray[np.uint8]
         centre = image.resize((width, height), Image.Resampling.BICUBIC).crop((left, top, left + crop, top + crop))
     else:  # a strip could fill the memory once enlarged, so resize only its centre
         corners = np.array([[left, top], [left + crop, top + crop]])
-        box = (corners * image.size / (width, height)).ravel()
-        centre = image.resize((crop, crop), Image.Resampling.BICUBIC, tuple(box.tolist()))
+        (x0, y0), (x1, y1) = (corners * image.size / (width, height)).tolist()
+        centre = image.resize((crop, crop), Image.Resampling.BICUBIC, (x0, y0, x1, y1))
     return np.array(centre.convert("RGB"))
 
 
