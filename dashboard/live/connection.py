@@ -47,6 +47,19 @@ class Connection:
 
         Bokeh would send a message for each property. Panel's `unlocked` can strand one while the socket is busy.
         """
+        self._writes.add(task := asyncio.create_task(self._send(change), eager_start=True))
+        task.add_done_callback(self._writes.discard)
+
+    async def _send(self, change: Callable[[], None]) -> None:
+        session = self._context.session
+        async with session._lock:  # while it is held, one of Bokeh's threads may be using the document
+            if not self.open or not (patches := self._patches(change)):
+                return
+            messages = {each: each.protocol.create("PATCH-DOC", patches) for each in session._subscribed_connections}
+        for connection, message in messages.items():
+            await _write(connection, message)
+
+    def _patches(self, change: Callable[[], None]) -> list[DocumentPatchedEvent]:
         callbacks = self._document.callbacks
         hold, held = callbacks._hold, callbacks._held_events
         callbacks._hold, callbacks._held_events = "collect", []
@@ -55,12 +68,7 @@ class Connection:
                 change()
         finally:
             events, callbacks._hold, callbacks._held_events = callbacks._held_events, hold, held
-        patches = [event for event in events if isinstance(event, DocumentPatchedEvent)]
-        for connection in self._context.session._subscribed_connections if patches else ():
-            self._writes.add(
-                task := asyncio.ensure_future(_write(connection, connection.protocol.create("PATCH-DOC", patches)))
-            )
-            task.add_done_callback(self._writes.discard)
+        return [event for event in events if isinstance(event, DocumentPatchedEvent)]
 
 
 async def _write(connection: Any, message: Any) -> None:

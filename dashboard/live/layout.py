@@ -7,6 +7,7 @@ import param
 from bokeh.document import Document
 from bokeh.models import ImportedStyleSheet
 from panel.custom import Children, JSComponent
+from panel.io.state import set_curdoc
 
 from dashboard.bundle import built
 from dashboard.frame.palette import css_variables
@@ -36,6 +37,15 @@ class PageLayout(JSComponent):  # type: ignore[misc]
         sheets = [sheet for sheet in properties["stylesheets"] if not isinstance(sheet, ImportedStyleSheet)]
         # Calling the script a bundle spares the browser a pass through a TypeScript compiler.
         return properties | {"stylesheets": sheets, "bundle": "shiftlens"}
+
+    def _server_event(self, doc: Document, event: Any) -> None:
+        """Bokeh calls this on a thread. Panel would pass it through others, where a later message can overtake it."""
+
+        def receive() -> None:
+            with set_curdoc(doc):
+                self._process_event(event)
+
+        doc.session_context.server_context.application_context.io_loop.add_callback(receive)
 
     def _preprocess(self, *_: object) -> None:
         """As a root it holds nothing to link, and Panel would walk every model twice to find that out."""

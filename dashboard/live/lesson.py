@@ -6,7 +6,7 @@ from functools import partial
 import holoviews as hv
 import param
 
-from dashboard.frame.scene import Cell
+from dashboard.frame.scene import Cell, Frame
 from dashboard.lessons.lesson import Lesson
 from dashboard.live.turns import in_turn
 from dashboard.plots.panes import ScenePane, pane_for
@@ -66,14 +66,14 @@ class LiveLesson:
 
     def send(self, message: Reply) -> None:
         if isinstance(message, Shown):
-            self._post(message, partial(self._update_panes, message.foreseen))
+            self._post(message, partial(self._update_panes, self.session.frame, message.foreseen))
             self.frames.event()
         else:
             self._post(message, lambda: None)
 
-    def _update_panes(self, quietly: bool) -> None:
+    def _update_panes(self, frame: Frame, quietly: bool) -> None:
         for name, figure in self._figure_of.items():
-            self.panes[name].follow(self.session.frame.scenes[figure], self.pointed(figure), quietly)
+            self.panes[name].follow(frame.scenes[figure], self.pointed(figure), quietly)
 
     def _pointer_moved(self, figure: str) -> None:
         scene, cell = self.session.frame.scenes[figure], self.pointed(figure)

@@ -74,7 +74,7 @@ class LivePage:
         else:
             change()
 
-    async def _receive(self, event: Any) -> None:
+    def _receive(self, event: Any) -> None:
         exhibit, message = read(tuple[int, Request], json.loads(event.data))
         if isinstance(message, Hello) and not self._tasks.running("connection"):
             self._connect(exhibit)

@@ -17,6 +17,18 @@ def test_the_panes_draw_their_maps_the_right_way_up_and_follow_a_control(visit):
     np.testing.assert_allclose(lens.drawn("shifted")[1:, :, 0], TEXTURE[:-1] * 255 / 9, atol=2)
 
 
+def test_a_pane_is_redrawn_at_its_new_size_though_the_pages_size_barely_changes(visit):
+    lens = visit("lesson=pooling&image=texture&right=0")
+    lens.drawn("original")
+    lens.pane("original").evaluate("""pane => {
+        const page = pane.getRootNode().host
+        const height = page.offsetHeight + 0.2
+        pane.style.width = pane.style.height = "96px"
+        page.style.height = `${height}px`
+    }""")
+    np.testing.assert_allclose(lens.drawn("original")[..., 0], TEXTURE * 255 / 9, atol=2)
+
+
 def test_an_output_lights_its_window_and_winner_in_both_pictures(visit):
     lens = visit("lesson=pooling&image=texture")
     lens.hover("shifted-output", 3, 5)

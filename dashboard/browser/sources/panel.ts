@@ -16,7 +16,7 @@ export interface Model {
   get_child(name: "panes"): HTMLElement[]
   send_msg(text: string): void
   on(name: "msg:custom", listener: (text: string) => void): void
-  on(name: "remove", listener: () => void): void
+  on(name: "remove" | "resize", listener: () => void): void
 }
 
 /** Panel's view of that model. */
@@ -24,6 +24,7 @@ export interface View {
   _update_children_pass(): Promise<void>
   build_child_views(): Promise<unknown>
   update_layout(): void
+  compute_layout(): void
   render_children(): void
 }
 

@@ -34,6 +34,8 @@ export class Plots {
       view.update_layout()
       this.mount()
     }
+    // When the page's size changes by under a pixel, Panel takes note of its plots' new sizes but does not redraw them.
+    model.on("resize", () => view.compute_layout())
     this.mount()
   }
 
