@@ -1,7 +1,7 @@
 """What a lesson is: state, some figures, and a function from that state to the scene of each figure."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -36,7 +36,7 @@ class Progress(Enum):
 class Work(Protocol):
     """Slow work whose results gather in the object itself."""
 
-    def steps(self) -> Iterator[Progress]:
+    def steps(self) -> Generator[Progress]:
         """Do what is missing, a little at a time."""
 
 

@@ -1,12 +1,13 @@
 """Keeps a lesson's state, its last good frame and one browser in step."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from itertools import islice
 
+from core.pause import pause
 from dashboard.frame.markup import Settings
 from dashboard.frame.scene import Frame
 from dashboard.lessons.lesson import WAIT_SECONDS, Lesson, Progress, Work
@@ -153,9 +154,10 @@ class Session:
                 self.tasks.start("work", self._do(work))
 
     async def _do(self, work: Work) -> None:
+        """Work that is stopped gives up what it holds at once, such as its place in a queue."""
         steps = work.steps()
         try:
-            while progress := await self._run(Rank.BACKGROUND, lambda: next(steps, None)):
+            while progress := await self._run(Rank.BACKGROUND, partial(_step, steps)):
                 if progress is not Progress.QUIET:
                     self._announce()
                 if progress is Progress.WAITING:
@@ -163,6 +165,9 @@ class Session:
         except Exception as error:
             self._problems["work"], self._work = worded(error), None  # the next change tries again
             self._announce()
+        finally:
+            with suppress(ValueError):  # it is in the middle of a step, and `_step` will close it
+                steps.close()
 
     def _announce(self) -> None:
         self._news = True
@@ -181,3 +186,13 @@ class Session:
                     return
                 if outcome.frame and not outcome.problems:
                     self._send(Foreseen(option, self._delta(outcome.frame)))
+
+
+def _step(steps: Generator[Progress]) -> Progress | None:
+    progress = next(steps, None)
+    try:
+        pause()
+    except BaseException:  # nobody waits for it any more
+        steps.close()
+        raise
+    return progress

@@ -4,7 +4,9 @@ import asyncio
 import json
 import subprocess
 import sys
+from threading import Event
 from time import sleep
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from core.base import InputError
 from core.pause import pause
 from dashboard.frame.wire import Malformed, dumps, read
 from dashboard.lessons.equivariance import Equivariance
+from dashboard.lessons.lesson import Progress
 from dashboard.lessons.network import NetworkLesson
 from dashboard.lessons.pooling import Pooling
 from dashboard.lessons.queue import Queue
@@ -242,3 +245,29 @@ def test_a_malformed_message_is_refused(message):
 def test_a_stroke_off_its_picture_is_refused():
     with pytest.raises(InputError):
         Stroke((8, 8), (64,), 1)
+
+
+@pytest.mark.parametrize("progress", [Progress.QUIET, Progress.WAITING], ids=["within a step", "between steps"])
+@on_a_loop
+async def test_work_gives_up_its_place_when_its_visitor_leaves_without_waiting_for_the_collector(progress, monkeypatch):
+    line, begun = Queue(1), Event()
+
+    def steps():
+        with line.ticket() as ticket:
+            while not ticket.place():
+                begun.set()
+                sleep(0.2 if progress is Progress.QUIET else 0)
+                yield progress
+
+    kept = steps()
+    work = SimpleNamespace(steps=lambda: kept)
+    monkeypatch.setattr(Pooling, "work", lambda _: work)
+    browser = Browser(Pooling(), in_turn)
+    await asyncio.to_thread(begun.wait)
+    await asyncio.sleep(0.05)
+    with line.ticket() as ticket:
+        assert ticket.place() == 1
+        browser.session.close()
+        async with asyncio.timeout(5):
+            while ticket.place():
+                await asyncio.sleep(0.01)

@@ -1,6 +1,6 @@
 """A photo's sweep as slow work: it waits for the weights and for its turn."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Future
 from functools import cache
 
@@ -38,7 +38,7 @@ class Classification:
         self.delay: str | None = None
         """What it is waiting for."""
 
-    def steps(self) -> Iterator[Progress]:
+    def steps(self) -> Generator[Progress]:
         if self.study.done:
             return
         network = yield from self._network()

@@ -1,6 +1,6 @@
 """The network lesson's heat map: what every small shift does to the last map."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from itertools import islice
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Changes:
         self._study, self._picture, self._fill = study, picture, fill
         self._found: dict[Pair, float] = {}
 
-    def steps(self) -> Iterator[Progress]:
+    def steps(self) -> Generator[Progress]:
         study = self._study
         if study.without_values or self.all() is not None:
             return
