@@ -100,7 +100,7 @@ def test_a_default_snapshot_is_small(command, tmp_path, lesson):
     command("export", lesson, "-o", tmp_path / "a.html")
     content = (tmp_path / "a.html").read_bytes()
     assert len(content) <= 3.5e6
-    assert len(gzip.compress(content)) <= 1.1e6
+    assert len(gzip.compress(content)) <= 1.15e6  # 0.7 of it is Bokeh and Panel
 
 
 def test_a_failed_export_leaves_the_old_file(refusal, tmp_path):
