@@ -22,7 +22,6 @@ class Connection:
         self._context: Any = document.session_context
         self._thread = get_ident()
         self._writes: set[asyncio.Task[None]] = set()
-        pn.state._connected[document] = True  # or Panel puts changes off until the whole page has loaded
         # Bokeh writes a message in parts, and TCP would hold the last back until the first is acknowledged.
         for connection in self._context.session._subscribed_connections:
             connection._socket.set_nodelay(True)
@@ -63,10 +62,13 @@ class Connection:
         callbacks = self._document.callbacks
         hold, held = callbacks._hold, callbacks._held_events
         callbacks._hold, callbacks._held_events = "collect", []
+        connected = pn.state._connected.get(self._document, False)
+        pn.state._connected[self._document] = True  # or Panel puts changes off until the whole page has loaded
         try:
             with set_curdoc(self._document):
                 change()
         finally:
+            pn.state._connected[self._document] = connected
             events, callbacks._hold, callbacks._held_events = callbacks._held_events, hold, held
         return [event for event in events if isinstance(event, DocumentPatchedEvent)]
 

@@ -18,6 +18,7 @@ def refilled(template: hv.Element, data: object) -> hv.Element:
     """A new element would take longer than its whole frame. This holds on to the template, and so to its options."""
     element = object.__new__(type(template))
     vars(element).update(vars(template), data=data, _template=template)
+    element._plot_id = id(element)  # HoloViews does not send the data of an element with the last one's id
     return element
 
 

@@ -248,3 +248,15 @@ def test_a_link_from_elsewhere_lands_on_its_heading(new_page, visit, command, ho
     expect(lens.page.get_by_role("heading", name="Aliasing")).to_be_in_viewport()
     lens.page.evaluate("location.hash = 'in-every-direction'")
     expect(lens.page.get_by_role("heading", name="In every direction")).to_be_in_viewport()
+
+
+def test_settings_go_to_the_projector_and_come_back(visit):
+    lens = visit("lesson=pooling&mode=average")
+    expect(lens.summary).to_contain_text("40 of 64")
+    for way, right in (("Present", 2), ("Exit", 3)):
+        lens.button("Shift right").click()
+        expect(lens.summary).to_contain_text(f"{right} px right")
+        with lens.page.expect_navigation():
+            lens.page.get_by_role("link", name=way).click()
+        expect(lens.summary).to_contain_text(f"{right} px right")
+        expect(lens.button("Average")).to_have_attribute("aria-pressed", "true")

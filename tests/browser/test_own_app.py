@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from dashboard.lessons.pooling import Pooling
 from tests.browser.conftest import Lens
 from tests.server import panel_serve
 
@@ -47,6 +48,27 @@ def test_the_stream_works_both_ways_in_the_documented_app(app, documented):
     lens.page.get_by_role("slider").press("ArrowRight")
     expect(lens.summary).to_contain_text("2 px right")
     assert lens.page.url == address
+
+
+def test_the_documented_apps_own_plots_follow_every_change_and_a_reload(app, documented, capfd):
+    lens = Lens(app(documented("docs/embedding.md", "LessonView")))
+    plotted = """() => [...Bokeh.documents[0].all_models]
+        .filter(model => model.type === "ColumnDataSource" && model.data.image?.[0].length === 256)
+        .map(source => source.data.image[0].reduce((sum, value, at) => sum + (at % 16) * value, 0).toFixed(3))"""
+
+    def expect_the_shifted_picture_twice(right):
+        image = Pooling(right=right).frame().scenes["maps"].maps["shifted"].values
+        moment = f"{(image * np.arange(16)).sum():.3f}"
+        lens.page.wait_for_function(f"({plotted})().filter(each => each === '{moment}').length === 2", timeout=5000)
+
+    expect_the_shifted_picture_twice(1)
+    lens.page.get_by_role("slider").press("ArrowRight")
+    expect_the_shifted_picture_twice(2)
+    lens.button("Shift right").click()
+    expect_the_shifted_picture_twice(3)
+    lens.page.reload()
+    expect_the_shifted_picture_twice(1)
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_a_map_can_be_overlaid_with_a_plot_that_follows_the_pointer(app):

@@ -88,6 +88,7 @@ function Guide({ figure }: { figure: Figure }) {
     else if (by > 0) figure.element?.closest(".section")?.nextElementSibling?.scrollIntoView()
   }
   const { present: _present, figure: _figure, ...view } = app.view
+  const first = ends.find(Boolean) === placement // a link's settings are the first figure's
   return (
     <div class="guide" data-guide>
       {step?.question ? (
@@ -105,7 +106,7 @@ function Guide({ figure }: { figure: Figure }) {
       )}
       <div class="row">
         {presenting && parent === window && (
-          <a class="action" href={addressWith(app.queryFor(view, null))}>
+          <a class="action" href={addressWith(app.queryFor(view, first ? figure : null))}>
             Exit
           </a>
         )}
