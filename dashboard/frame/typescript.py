@@ -4,7 +4,7 @@ from collections import abc
 from types import NoneType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-import numpy as np
+from numpy.typing import NDArray
 
 from dashboard.frame.markup import FileKind, Settings, Tree, Widget
 from dashboard.frame.page import Page, Setup
@@ -29,7 +29,7 @@ def declarations() -> str:
             return " | ".join(map(name_of, arguments))
         if origin is Literal:
             return " | ".join(f'"{value}"' for value in arguments)
-        if origin is np.ndarray:
+        if origin is NDArray:
             return "Float64Array"
         if origin in (dict, abc.Mapping):
             return f"Record<string, {name_of(arguments[1])}>"
