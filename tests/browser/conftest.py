@@ -102,11 +102,17 @@ def browser():
 
 
 @pytest.fixture
-def faults():
+def tolerated():
+    """Words of the faults that a test is bound to cause."""
+    return []
+
+
+@pytest.fixture
+def faults(tolerated):
     """Console errors and outside requests. Any that are left fail the test."""
     found = []
     yield found
-    assert found == []
+    assert [fault for fault in found if not any(words in fault for words in tolerated)] == []
 
 
 @pytest.fixture

@@ -48,11 +48,11 @@ def portrait(tmp_path):
 
 
 @pytest.fixture
-def restarting(faults):
+def restarting(tolerated):
     """Starts servers on one port. A page that asks a stopped or stopping server is bound to log that."""
     port = free_port()
-    yield lambda: panel_serve("dashboard", port=port)
-    faults[:] = [fault for fault in faults if not re.search("ERR_CONNECTION_|ERR_EMPTY|Unhandled ERROR reply", fault)]
+    tolerated += ["ERR_CONNECTION_", "ERR_EMPTY", "Unhandled ERROR reply"]
+    return lambda: panel_serve("dashboard", port=port)
 
 
 def test_a_listing_and_a_kernel_stay_on_their_menus(visit):

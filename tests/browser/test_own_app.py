@@ -52,7 +52,7 @@ def test_the_stream_works_both_ways_in_the_documented_app(app, documented):
 
 def test_the_documented_apps_own_plots_follow_every_change_and_a_reload(app, documented, capfd):
     lens = Lens(app(documented("docs/embedding.md", "LessonView")))
-    plotted = """() => [...Bokeh.documents[0].all_models]
+    plotted = """() => [...Bokeh.documents[0]?.all_models ?? []]
         .filter(model => model.type === "ColumnDataSource" && model.data.image?.[0].length === 256)
         .map(source => source.data.image[0].reduce((sum, value, at) => sum + (at % 16) * value, 0).toFixed(3))"""
 

@@ -1,6 +1,6 @@
 // The keys that a presenter's clicker sends.
 
-import { useEffect } from "preact/hooks"
+import { useEffect, useLayoutEffect } from "preact/hooks"
 import type { App } from "../app.ts"
 import { addressWith } from "../work/address.ts"
 import { kept } from "../work/kept.ts"
@@ -25,7 +25,7 @@ export function useClicker(app: App): void {
     cameBack.value = ""
     if (app.mode === "present" && app.chosen?.steps.length) app.main?.tour.take(app.chosen.steps.length - 1)
   }, [ready])
-  useEffect(() => {
+  useLayoutEffect(() => {
     const press = (event: KeyboardEvent) => {
       const by = WAYS[event.key]
       const pages = event.key.startsWith("Page")
