@@ -33,7 +33,8 @@ class _Job:
         self.until = 0.0
         """The job watches the clock itself, so that it also gives way to an event loop too busy to tell it."""
         self._function, self._turns = function, turns
-        self._thread = Thread(target=self._run, daemon=True, name="shiftlens")  # a daemon cannot hold up Ctrl-C
+        self._started = False
+        """Its thread holds the job, so to keep the thread would leave a large file to the collector."""
         self._go = Semaphore(0)
 
     @property
@@ -45,8 +46,9 @@ class _Job:
 
     def go_on(self) -> None:
         self.until = perf_counter() + TURN_SECONDS
-        if self._thread.ident is None:
-            self._thread.start()
+        if not self._started:
+            self._started = True
+            Thread(target=self._run, daemon=True, name="shiftlens").start()  # a daemon cannot hold up Ctrl-C
         else:
             self._go.release()
 

@@ -1,9 +1,11 @@
 """A session with no transport at all."""
 
 import asyncio
+import gc
 import json
 import subprocess
 import sys
+import weakref
 from threading import Event
 from time import sleep
 from types import SimpleNamespace
@@ -271,3 +273,17 @@ async def test_work_gives_up_its_place_when_its_visitor_leaves_without_waiting_f
         async with asyncio.timeout(5):
             while ticket.place():
                 await asyncio.sleep(0.01)
+
+
+@on_a_loop
+async def test_a_finished_job_lets_go_of_what_it_was_given_without_waiting_for_the_collector():
+    given = np.zeros(3)
+    seen = weakref.ref(given)
+    gc.disable()
+    try:
+        assert await in_turn(Rank.ANSWER, given.sum) == 0
+        del given
+        await asyncio.sleep(0.2)
+        assert seen() is None
+    finally:
+        gc.enable()
